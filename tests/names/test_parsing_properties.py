@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from yiming.names.categories import CATEGORIES
 from yiming.names.lexicon import GENERICS, GIVEN_NAMES, MODIFIERS
-from yiming.names.parsing import Role, name_key, name_words, parse_name
+from yiming.names.parsing import Role, name_key, name_words, parse_name, parse_words
 from yiming.names.words import LINKING_WORDS, PUNCTUATION
 
 WORDS = st.one_of(
@@ -20,6 +20,7 @@ WORDS = st.one_of(
         ["St", "Dr.", "N", "A", "II", "No", "2", "4th", "Twenty", "July", "0th", "A40"]
     ),
 )
+UNKNOWN = st.sampled_from(["Talquin", "Wye", "Jackson", "US", "SH", "Creeks", "Café"])
 NAMES = st.lists(WORDS, min_size=1, max_size=7).map(" ".join)
 CATEGORY = st.sampled_from(["", "populated place", "road", "stream"]) | st.sampled_from(CATEGORIES)
 many = settings(max_examples=400)
@@ -63,6 +64,12 @@ def test_case_and_spacing_do_not_matter(name, category):
     )
     assert parse_name(f" {name.lower().replace(' ', '  ')}\t", category) == parsed
     assert name_key(name.upper()) == name_key(name)
+
+
+@many
+@given(NAMES | st.lists(WORDS | UNKNOWN, max_size=5).map(" ".join), CATEGORY)
+def test_names_of_one_pattern_parse_as_each_would_alone(name, category):
+    assert parse_name(name, category) == parse_words(name_words(name), category, "")
 
 
 @many

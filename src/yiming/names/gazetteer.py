@@ -84,7 +84,7 @@ class Gazetteer:
         """The conventional name of a feature, found by its id or else by its name."""
         key = name_key(place.name)
         flags: tuple[str, ...] = ()
-        if features := self._features.get(_id_key(place.id)):
+        if self._features and (features := self._features.get(_id_key(place.id))):
             if hit := _by_id(key, features):
                 return hit
             flags = (ID_MISMATCH,)
@@ -121,12 +121,13 @@ class Gazetteer:
         """The names of several words inside a name, with their Chinese, for `parse_name`."""
         found: dict[str, str] = {}
         for start in range(len(words) - 1):
-            longest = self._run_lengths.get(words[start].lower(), 0)
+            if not (longest := self._run_lengths.get(words[start].lower())):
+                continue
             for end in range(min(len(words), start + longest), start + 1, -1):
                 run = words[start:end]
                 if run[-1] in PUNCTUATION or not _may_borrow(words, start, end):
                     continue
-                key, code = words_key(tuple(run)), country_code(country)
+                key, code = words_key(run), country_code(country)
                 at_home, abroad = self._shipped_word(key, code)
                 if chinese := self._own_word(key, code) or at_home or abroad:
                     found[" ".join(run)] = chinese

@@ -15,7 +15,7 @@ from yiming.names.lexicon import GENERICS, MEANINGS, Kind, meaning_of, modifiers
 from yiming.names.parts import ParsedName, Part, Role
 from yiming.names.specifics import MEASURES
 from yiming.names.structure import Reader
-from yiming.names.tokens import Token, Tokens, phrase_of, text_of, tokens_of, translated
+from yiming.names.tokens import Token, Tokens, pattern_of, phrase_of, text_of, tokens_of, translated
 from yiming.names.words import name_key, name_words
 
 __all__ = ["ParsedName", "Part", "Role", "name_key", "name_words", "parse_name"]
@@ -36,6 +36,33 @@ def parse_name(
     becomes one part with that Chinese, and counts as a specific for the rules around it.
     """
     words = name_words(name)
+    if fixed or len(words) > _MOST_WORDS or not (pattern := pattern_of(words)):
+        return parse_words(words, category, country, fixed)
+    category, slots, specific, generic = _parse_pattern(pattern, category, country)
+    parts = [part or Part(Role.SPECIFIC, words[index]) for part, index in slots]
+    return ParsedName(words, category, tuple(parts), specific.format(*words), generic)
+
+
+@lru_cache(maxsize=65536)
+def _parse_pattern(
+    pattern: tuple[str, ...], category: str, country: str
+) -> tuple[str, list[tuple[Part | None, int]], str, str]:
+    """One parse for Wilson Creek, Avery Creek and every other name of their pattern.
+
+    A part that is None stands for the word at its index, and the specific is a format string.
+    """
+    blanks = {"_" * (index + 2): index for index, word in enumerate(pattern) if not word}
+    words = tuple(word or "_" * (index + 2) for index, word in enumerate(pattern))
+    _, category, parts, specific, generic = parse_words(words, category, country)
+    slots = [(None, blanks[part.text]) if part.text in blanks else (part, 0) for part in parts]
+    fields = (f"{{{blanks[word]}}}" if word in blanks else word for word in specific.split())
+    return category, slots, " ".join(fields), generic
+
+
+def parse_words(
+    words: tuple[str, ...], category: str, country: str, fixed: Mapping[str, str] | None = None
+) -> ParsedName:
+    """`parse_name` for words that `name_words` gave, by the rules themselves."""
     category, country = category_of(category), country_code(country)
     if len(words) > _MOST_WORDS:
         parts = [Part(Role.SPECIFIC, word) for word in words]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from yiming.names.lexicon import GIVEN_NAMES, MEANINGS, MODIFIERS, POSSIBLE_GIVEN_NAMES
@@ -15,6 +16,8 @@ _KNOWN = frozenset(
     | {*POSSIBLE_GIVEN_NAMES, *NUMBER_WORDS, *MONTHS, *ROMAN, *LINKING_WORDS, *PUNCTUATION}
     | {"no", "number", "half", "junior"}
 )
+_READ_THEIR_NEIGHBOURS = frozenset({*POSSIBLE_GIVEN_NAMES, *NUMBER_WORDS, *ascii_lowercase})
+"""The words beside which an unknown word's spelling counts: Mark Twain, Three Hills, US A."""
 POSSESSIVE = "'s"
 LONGEST_PHRASE = 3
 """The most words that a generic or a descriptor has."""
@@ -55,6 +58,14 @@ def phrase_of(tokens: Tokens) -> str:
 def translated(role: Role, tokens: Tokens, renderings: tuple[str, ...]) -> Part:
     """The part for tokens that the lexicon translates, unless their Chinese is fixed."""
     return tokens[0].part if tokens[0].fixed else Part(role, text_of(tokens), renderings)
+
+
+def pattern_of(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The words, with "" for each that no rule can tell from another; empty if that is unsure."""
+    letters, keys = "".join(words), list(map(str.lower, words))
+    if not (letters.isascii() and letters.isalpha() and _READ_THEIR_NEIGHBOURS.isdisjoint(keys)):
+        return ()
+    return tuple([words[index] if key in _KNOWN else "" for index, key in enumerate(keys)])
 
 
 def tokens_of(words: tuple[str, ...], fixed: Mapping[str, str] | None) -> list[Token]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from yiming.names.datafiles import read_rows, split_cell
@@ -63,23 +64,27 @@ def fold(text: str) -> str:
 
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a name, with abbreviations expanded, macrons dropped and title case."""
-    words = name.lower().split()
-    if not (name.isascii() and "".join(words).isalpha()):
-        text = unicodedata.normalize("NFKC", name.replace("´", "'")).lower()
-        words = _TOKEN.findall(text.translate(_MARKS))
-    if not _NEEDS_CARE.isdisjoint(words):
-        words = _expand(_join(words))
-    return tuple(map(_title, words))
+    return tuple(map(_title, _lower_words(name)))
 
 
 def name_key(name: str) -> str:
     """One key for the variants of a name in case, abbreviation, accents and punctuation."""
-    return words_key(name_words(name))
+    return words_key(_lower_words(name) if name.isascii() else name_words(name))
 
 
-def words_key(words: tuple[str, ...]) -> str:
+def words_key(words: Sequence[str]) -> str:
     """The `name_key` of words that `name_words` gave."""
-    return fold(" ".join([word for word in words if word not in PUNCTUATION]).replace("'", ""))
+    if not PUNCTUATION.isdisjoint(words):
+        words = [word for word in words if word not in PUNCTUATION]
+    return fold(" ".join(words).replace("'", ""))
+
+
+def _lower_words(name: str) -> list[str]:
+    words = name.lower().split()
+    if not (name.isascii() and "".join(words).isalpha()):
+        text = unicodedata.normalize("NFKC", name.replace("´", "'")).lower()
+        words = _TOKEN.findall(text.translate(_MARKS))
+    return words if _NEEDS_CARE.isdisjoint(words) else _expand(_join(words))
 
 
 @lru_cache(maxsize=65536)
