@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import os
 import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from yiming.errors import InputError
@@ -35,7 +34,9 @@ class AnswerCache:
         self._lock = threading.Lock()
         with self._access():
             path.parent.mkdir(parents=True, exist_ok=True)
-            os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+            # Closing a file that exists would drop the locks of this process's other connections.
+            with suppress(FileExistsError):
+                path.touch(0o600, exist_ok=False)
             self._database = sqlite3.connect(path, timeout=60, check_same_thread=False)
             weakref.finalize(self, self._database.close)
             self._prepare()
@@ -77,7 +78,9 @@ class AnswerCache:
         if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
             raise InputError(f"{self.path} is a cache from a later version; upgrade Yiming")
         # A reply is committed as it comes; waiting for the disk each time would slow a fast model.
-        database.execute("PRAGMA journal_mode = WAL")
+        # The switch waits for no lock. It is the file's, so the worker that has the lock makes it.
+        with suppress(sqlite3.OperationalError):
+            database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
 
     @contextmanager
