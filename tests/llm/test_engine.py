@@ -147,6 +147,21 @@ def test_a_refusal_falls_to_the_rules_and_is_flagged(translate, server, tmp_path
     assert "rejected" in creek["zh_flags"]
 
 
+def test_a_stored_graphs_note_reaches_the_prompt(yiming, server, tmp_path):
+    rows = "name,category,lat,lon{}\nLake Talquin,lake,30.4,-84.6{}\nMusgrave Creek,stream,31,-85\n"
+    (tmp_path / "noted.csv").write_text(rows.format(",note", ",two towns"))
+    (tmp_path / "bare.csv").write_text(rows.format("", ""))
+    yiming("graph", "build", "-i", "noted.csv", "-o", "g.ttl", "--engine", "rules", cwd=tmp_path)
+    server.answer = lambda request: "塔奎湖" if "two towns" in request["prompt"] else "塔尔昆"
+    options = ["--graph", "g.ttl", "--engine", "openai:m", "--base-url", server.url]
+    yiming("translate", "-i", "bare.csv", "-o", "out.csv", *options, cwd=tmp_path)
+    [noted] = [r["prompt"] for r in server.requests if "Local meaning" in r["prompt"]]
+    meaning, name = noted.splitlines()[-2:]
+    assert meaning == "Local meaning: two towns"
+    assert "Talquin" in name
+    assert read_table(tmp_path / "out.csv").texts("name_zh")[0] == "塔奎湖"
+
+
 def test_a_failing_server_is_an_error_and_no_file(translate, server, tmp_path):
     server.answer = lambda _: (503, {"error": {"message": "loading"}})
     assert "503" in translate(status=1).stderr

@@ -1,7 +1,10 @@
 import math
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -72,9 +75,10 @@ def test_a_server_that_is_down_fails_every_prompt(server):
         ask(server, ["a"], strict=True)
 
 
-def test_sending_stops_when_every_request_is_turned_away(server):
-    server.answer = lambda _: failure(401)
-    assert all("OPENAI_API_KEY" in reply.error for reply in ask(server, list(map(str, range(200)))))
+@pytest.mark.parametrize(("status", "cure"), [(401, "OPENAI_API_KEY"), (503, "is ready")])
+def test_sending_stops_when_every_request_is_turned_away(server, status, cure):
+    server.answer = lambda _: failure(status)
+    assert all(cure in reply.error for reply in ask(server, list(map(str, range(200)))))
     assert len(server.requests) < 30
 
 
@@ -104,21 +108,52 @@ def test_an_option_that_the_server_refuses_is_dropped_for_good(server, monkeypat
     assert [request["temperature"] for request in server.requests] == [0, 0, 0]
 
 
-def test_a_model_that_thinks_gets_room_to_finish(server):
-    cut = {"message": {"content": "<think>The name"}, "finish_reason": "length"}
+def test_a_model_that_refuses_max_tokens_still_gets_a_limit(server, monkeypatch):
+    monkeypatch.setenv("YIMING_CONCURRENCY", "1")
+    refusal = failure(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
+    server.answer = lambda request: refusal if "max_tokens" in request else "ok"
+    assert ask(server, ["a", "b"], max_tokens=10) == [Reply("ok")] * 2
+    assert [r.get("max_completion_tokens") for r in server.requests] == [None, 4106, 4106]
+
+
+@pytest.mark.parametrize(
+    "message", [{"content": "<think>The name"}, {"content": None, "reasoning_content": "The name"}]
+)
+def test_a_model_that_thinks_gets_room_to_finish(server, message):
+    cut = {"message": message, "finish_reason": "length"}
     server.answer = lambda r: cut if r["max_tokens"] < 100 else "<think>The name</think>\n湖"
     assert ask(server, ["a"], max_tokens=10) == [Reply("湖")]
 
 
-def test_probability_is_that_of_the_whole_answer(server):
-    tokens = [{"token": "x", "logprob": math.log(p)} for p in (0.5, 0.4)]
+@pytest.mark.parametrize(
+    "thoughts", [[], ["<think>", "Hm", "</think>"], ["Hm", "</", "think", ">"]]
+)
+def test_probability_is_that_of_the_whole_answer_without_its_thinking(server, thoughts):
+    tokens = [{"token": token, "logprob": -3} for token in thoughts]
+    tokens += [{"token": "x", "logprob": math.log(p)} for p in (0.5, 0.4)]
     server.answer = lambda _: {"message": {"content": "xx"}, "logprobs": {"content": tokens}}
     assert ask(server, ["a"])[0].probability == pytest.approx(0.2)
 
 
-def test_a_content_filter_is_an_empty_answer(server):
-    server.answer = lambda _: failure(400, code="content_filter")
+@pytest.mark.parametrize(
+    "answer",
+    [
+        failure(400, code="content_filter"),
+        {"message": {"content": "塔尔"}, "finish_reason": "content_filter"},
+        {"message": {"content": None, "refusal": "I can't help."}, "finish_reason": "stop"},
+    ],
+)
+def test_a_content_filter_or_a_refusal_is_an_empty_answer(server, answer):
+    server.answer = lambda _: answer
     assert ask(server, ["a"], strict=True) == [Reply()]
+
+
+@pytest.mark.parametrize("reason", ["error", "insufficient_system_resource"])
+def test_an_answer_that_the_server_broke_off_is_asked_again(server, tmp_path, reason):
+    server.answer = lambda _: {"message": {"content": "塔尔"}, "finish_reason": reason}
+    assert "broke off" in ask(server, ["a"], tmp_path / "answers")[0].error
+    server.answer = lambda _: "塔尔昆"
+    assert ask(server, ["a"], tmp_path / "answers") == [Reply("塔尔昆")]
 
 
 @pytest.mark.parametrize("body", [{}, {"choices": []}, {"choices": [{}]}, "<html>", [1]])
@@ -153,3 +188,24 @@ def test_other_files_and_later_caches_are_refused_untouched(tmp_path):
         with pytest.raises(InputError, match=message):
             AnswerCache(tmp_path / name)
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_cache_that_is_open_twice_outlives_another_process(tmp_path):
+    path = tmp_path / "answers"
+    first = AnswerCache(path)
+    assert first.get("m", ["1"]) == {}
+    _second = AnswerCache(path)
+    code = (
+        "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]);"
+        "print(*c.execute('SELECT count(*) FROM answers')); c.close()"
+    )
+    for number in (1, 2):
+        first.put("m", {str(number): Reply("ok")})
+        seen = subprocess.check_output([sys.executable, "-c", code, path], text=True)
+        assert seen == f"({number},)\n"
+
+
+def test_workers_can_make_one_cache_at_the_same_time(tmp_path):
+    paths = [tmp_path / str(number) for number in range(40) for _ in range(8)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda path: AnswerCache(path).get("m", ["a"]), paths)) == [{}] * 320

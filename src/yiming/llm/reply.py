@@ -1,5 +1,6 @@
 """What a model or another system says to one prompt."""
 
+import re
 from typing import NamedTuple
 
 
@@ -14,8 +15,11 @@ class Reply(NamedTuple):
     """The answer ran into the limit on tokens."""
 
 
+def thinking_end(text: str) -> int:
+    """Where a reasoning model's last thinking block closes; 0 if none does."""
+    return max((tag.end() for tag in re.finditer("</think(?:ing)?>", text)), default=0)
+
+
 def without_thinking(text: str) -> str:
     """The answer after a reasoning model's thinking block; nothing if the block never closes."""
-    for tag in ("think", "thinking"):
-        text = text.rpartition(f"</{tag}>")[2].partition(f"<{tag}>")[0]
-    return text.strip()
+    return re.split("<think(?:ing)?>", text[thinking_end(text) :])[0].strip()

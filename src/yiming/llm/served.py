@@ -5,7 +5,7 @@ import os
 import textwrap
 from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,16 +14,20 @@ import openai
 from yiming.errors import InputError
 from yiming.llm.backend import Backend
 from yiming.llm.cache import AnswerCache
-from yiming.llm.reply import Reply, without_thinking
+from yiming.llm.reply import Reply, thinking_end, without_thinking
 
 _THINKING_TOKENS = 4096
 _OUTAGES_IN_A_ROW = 16
 _CONTENT_FILTERS = ("content_filter", "content_policy_violation", "data_inspection_failed")
+_BROKEN_OFF = ("abort", "aborted", "error", "insufficient_system_resource")
+"""Finish reasons, beyond OpenAI's own, with which a server hands over part of an answer."""
 _CURES = {
     401: "check OPENAI_API_KEY",
+    402: "check your quota",
     403: "check OPENAI_API_KEY",
     404: "check the model's name and --base-url, which usually ends in /v1",
     429: "lower YIMING_CONCURRENCY or check your quota",
+    **dict.fromkeys((502, 503, 504), "run it again when the server is ready"),
 }
 
 
@@ -104,34 +108,55 @@ class ServedModel(Backend):
         return reply
 
     def _request(self, prompt: str, max_tokens: int) -> Reply:
-        wanted = {"temperature": 0, "max_tokens": max_tokens, "logprobs": True}
-        options = {name: wanted[name] for name in wanted.keys() - self._unsupported}
-        choice = self._create(prompt, options).choices[0]
-        self._unsupported |= wanted.keys() - options.keys()
-        tokens = getattr(choice.logprobs, "content", None)
+        choice = self._create(prompt, max_tokens).choices[0]
+        if choice.finish_reason in _CONTENT_FILTERS:
+            return Reply()
+        if choice.finish_reason in _BROKEN_OFF:
+            return Reply(error=f"{self._address} broke off its answer; run it again")
         return Reply(
             self._hide_key(without_thinking(choice.message.content or "")),
-            probability=math.exp(sum(token.logprob for token in tokens)) if tokens else None,
+            probability=_probability(getattr(choice.logprobs, "content", None) or []),
             truncated=choice.finish_reason == "length",
         )
 
-    def _create(self, prompt: str, options: dict[str, Any]) -> Any:
-        """Send a request, taking out of `options` those that the server refuses by name."""
+    def _create(self, prompt: str, max_tokens: int) -> Any:
+        """Send a request, again and again without the options that the server refuses by name."""
+        unsupported = set(self._unsupported)
         while True:
+            options = _options(max_tokens, unsupported)
             try:
-                return self._client.chat.completions.create(
+                completion = self._client.chat.completions.create(
                     model=self._model, messages=[{"role": "user", "content": prompt}], **options
                 )
             except openai.APIStatusError as error:
                 refused = [name for name in options if name in error.message]
                 if error.status_code not in (400, 403, 422) or not refused:
                     raise
-                for name in refused:
-                    del options[name]
+                unsupported.update(refused)
+            else:
+                self._unsupported |= unsupported
+                return completion
 
     def _hide_key(self, text: str) -> str:
         # Local servers take stand-ins such as "none" or "ollama", which are words too.
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _options(max_tokens: int, unsupported: set[str]) -> dict[str, Any]:
+    options = {"temperature": 0, "max_tokens": max_tokens, "logprobs": True}
+    if "max_tokens" in unsupported:
+        # Reasoning models know only this limit, which counts their thinking too.
+        options["max_completion_tokens"] = max_tokens + _THINKING_TOKENS
+    return {name: value for name, value in options.items() if name not in unsupported}
+
+
+def _probability(tokens: list[Any]) -> float | None:
+    """Of the answer alone: some servers list the tokens of the thinking before it too."""
+    written = "".join(token.token for token in tokens)
+    start = thinking_end(written)
+    ends = accumulate(len(token.token) for token in tokens)
+    own = [token for token, end in zip(tokens, ends, strict=True) if end > start or not start]
+    return math.exp(sum(token.logprob for token in own)) if own else None
 
 
 def _address(base_url: str) -> str:
