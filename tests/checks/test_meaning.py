@@ -94,6 +94,31 @@ def test_a_folder_gives_the_vectors_of_sentence_transformers(small_model, tmp_pa
     assert (np.sum(ours * small_model.encode(texts), axis=1) > 0.98).all()
 
 
+@pytest.mark.parametrize("family", ["bert", "camembert", "distilbert", "roberta", "xlm-roberta"])
+def test_every_family_that_is_converted_keeps_its_vectors(family, tmp_path, monkeypatch):
+    library = pytest.importorskip("sentence_transformers")
+    import transformers
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    tokens = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", "red", "blue", "hat", "bag"]
+    tokenizer = transformers.BertTokenizer({token: i for i, token in enumerate(tokens)})
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        family, vocab_size=len(tokens), pad_token_id=1, initializer_range=0.2, **sizes
+    )
+    transformers.set_seed(0)
+    for part in (tokenizer, transformers.AutoModel.from_config(config)):
+        part.save_pretrained(tmp_path / "model")
+    texts = ["red hat", "bag blue bag"]
+    theirs = library.SentenceTransformer(str(tmp_path / "model")).encode(
+        texts, normalize_embeddings=True
+    )
+    ours = [
+        encoding.vector for encoding in Encoder(str(tmp_path / "model"), layers=1).encode(texts)
+    ]
+    assert np.allclose(ours, theirs, atol=0.03)
+
+
 def test_another_encoder_says_what_it_leaves_unchecked(default_encoder):
     name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     hyps = (CHINESE, UNRELATED)

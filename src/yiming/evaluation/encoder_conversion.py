@@ -5,6 +5,7 @@ import json
 import re
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -91,6 +92,9 @@ def _quantise(model: Any, layers: int | None, folder: Path) -> None:
         # The converter copies as many layers as the configuration declares.
         transformer.config.num_hidden_layers = min(layers, transformer.config.num_hidden_layers)
     converter = TransformersConverter(transformer.name_or_path)
+    if transformer.config.model_type == "xlm-roberta":
+        # For this family alone, the converter expects a classifier with the encoder inside it.
+        transformer = SimpleNamespace(config=transformer.config, roberta=transformer)
     converter.load_model = lambda *_, **__: transformer
     converter.load_tokenizer = lambda *_, **__: model.tokenizer
     converter.convert(str(folder), quantization="int8")
