@@ -2,9 +2,11 @@
 
 import re
 from functools import cache
+from pathlib import Path
 
-from yiming.engines.rules.tables import read_rows, read_text
+from yiming.names.datafiles import read_lines, read_rows
 
+DATA = Path(__file__).with_name("data")
 _MAORI = re.compile(r"(?:(?:wh|ng|[hkmnprtw])?[aeiou])+")
 _SHORTEST_HALF = 4
 
@@ -47,15 +49,15 @@ def listed_words() -> list[str]:
 
 @cache
 def _dictionary() -> dict[str, str]:
-    entries = read_text("pronunciations.tsv").split("\nword\tsounds\n")[1]
-    cells = entries.replace("\n", "\t").split("\t")
-    return dict(zip(cells[::2], cells[1::2], strict=False))
+    cells = "\t".join(read_lines("pronunciations.tsv", DATA)[1:]).split("\t")
+    return dict(zip(cells[::2], cells[1::2], strict=True))
 
 
 @cache
 def _spelling_rules(language: str) -> tuple[re.Pattern[str], dict[str, list[str]]]:
     """One pattern with a named group for each rule; a consonant without a rule is its own sound."""
-    rules = {f"r{i}": row for i, row in enumerate(read_rows("spelling.tsv")) if row[0] == language}
+    rows = read_rows("spelling.tsv", DATA)
+    rules = {f"r{number}": row for number, row in enumerate(rows) if row[0] == language}
     either = "|".join(f"(?P<{name}>{row[1]})" for name, row in rules.items())
     either = either.replace("V", "[aeiouy]").replace("C", "[^aeiouy]")
     pattern = re.compile(f"{either}|bb|dd|ff|gg|kk|ll|mm|nn|pp|rr|ss|tt|vv|zz|[a-z]")

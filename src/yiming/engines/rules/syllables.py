@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from yiming.engines.rules.tables import read_rows
+from yiming.engines.rules.pronunciation import DATA
+from yiming.names.datafiles import read_lines
 
 BREAK = "'"
 """A sound that keeps its neighbours in separate syllables."""
@@ -128,7 +129,7 @@ def _cell(consonant: str, column: str) -> str:
 
 @cache
 def _table() -> dict[tuple[str, str], str]:
-    (_, *columns), *rows = read_rows("sound-table.tsv")
+    (_, *columns), *rows = (line.split("\t") for line in read_lines("sound-table.tsv", DATA))
     return {
         (consonant, column): characters
         for consonant, *cells in rows

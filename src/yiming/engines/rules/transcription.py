@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
-from yiming.engines.rules.pronunciation import is_maori, listed_sounds, spelled_sounds
+from yiming.engines.rules.pronunciation import DATA, is_maori, listed_sounds, spelled_sounds
 from yiming.engines.rules.syllables import at_name_edges, write_sounds
-from yiming.engines.rules.tables import read_rows
+from yiming.names.datafiles import read_rows
 
 _NOT_LETTERS = re.compile("[^a-z]")
 _MAC = re.compile("ma?c(?=[^aeiouyhk][a-z]{2})|mc(?=[a-z]{2})")
@@ -65,5 +65,5 @@ def _stem_sounds(stem: str, ending: str) -> list[str] | None:
 
 @cache
 def _endings() -> tuple[re.Pattern[str], dict[str, str]]:
-    endings = {row[0]: row[1] for row in read_rows("endings.tsv")[1:]}
+    endings = {row[0]: row[1] for row in read_rows("endings.tsv", DATA)}
     return re.compile(f"([a-z]*?[aeiouy][a-z]*?)({'|'.join(endings)})(s?)"), endings
