@@ -19,7 +19,7 @@ Bounds = tuple[float, float, float, float]
 _CATEGORY_KEYS = (  # noqa: SIM905
     "place highway railway waterway natural aeroway amenity leisure tourism historic shop office "
     "craft healthcare emergency military man_made power aerialway public_transport boundary "
-    "landuse water route bridge tunnel junction barrier building site type"
+    "landuse water route route_master bridge tunnel junction barrier building site type"
 ).split()
 _NAME_KEYS = ("name", "name:en")
 _CHINESE_KEYS = ("name:zh", "name:zh-Hans", "name:zh-CN", "name:zh-Hant")

@@ -5,64 +5,12 @@ from functools import cache, lru_cache
 from yiming.names.datafiles import read_rows, split_cell
 from yiming.names.words import fold
 
-ENGLISH_SPEAKING = frozenset(
-    {
-        "US",
-        "GB",
-        "CA",
-        "AU",
-        "NZ",
-        "IE",
-        "AQ",
-        "ZA",
-        "NA",
-        "ZW",
-        "ZM",
-        "KE",
-        "UG",
-        "NG",
-        "GH",
-        "LR",
-        "SL",
-    }
-    | {
-        "JM",
-        "BS",
-        "BB",
-        "BZ",
-        "BM",
-        "GY",
-        "TT",
-        "AG",
-        "DM",
-        "GD",
-        "KN",
-        "LC",
-        "VC",
-        "KY",
-        "TC",
-        "VG",
-        "VI",
-    }
-    | {
-        "IM",
-        "JE",
-        "GG",
-        "GI",
-        "FK",
-        "GS",
-        "SH",
-        "SG",
-        "FJ",
-        "PG",
-        "SB",
-        "CK",
-        "NF",
-        "GU",
-        "AS",
-        "UM",
-    }
-)
+ENGLISH_SPEAKING = frozenset({
+    "US", "GB", "CA", "AU", "NZ", "IE", "AQ", "ZA", "NA", "ZW", "ZM", "KE", "UG", "NG", "GH",
+    "LR", "SL", "JM", "BS", "BB", "BZ", "BM", "GY", "TT", "AG", "DM", "GD", "KN", "LC", "VC",
+    "KY", "TC", "VG", "VI", "IM", "JE", "GG", "GI", "FK", "GS", "SH", "SG", "FJ", "PG", "SB",
+    "CK", "NF", "GU", "AS", "UM",
+})  # fmt: skip
 """Countries where a personal name on the map is read as an English one."""
 
 

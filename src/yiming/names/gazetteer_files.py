@@ -19,18 +19,8 @@ if TYPE_CHECKING:
 _CHINESE_TAGS = ("zh-cn", "zh-hans", "zh-hans-cn", "zh-sg", "zh", "cmn", "zh-hant", "zh-tw")
 """Best first. Hong Kong and Cantonese names are other names, not other spellings."""
 _CODE_TAGS = (
-    "post",
-    "iata",
-    "icao",
-    "faac",
-    "tcid",
-    "unlc",
-    "wkdt",
-    "abbr",
-    "uicn",
-    "nuts",
-    "lauc",
-)
+    "post", "iata", "icao", "faac", "tcid", "unlc", "wkdt", "abbr", "uicn", "nuts", "lauc",
+)  # fmt: skip
 _QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]\s*$")
 _DOTS = re.compile(r"\s*[·•‧・･∙]\s*")
 

@@ -13,7 +13,7 @@ from yiming.names.categories import (
 from yiming.names.countries import country_code
 from yiming.names.lexicon import GENERICS, MEANINGS, Kind, meaning_of, modifiers_of
 from yiming.names.parts import ParsedName, Part, Role
-from yiming.names.specifics import MEASURES
+from yiming.names.specifics import MEASURES, label_part
 from yiming.names.structure import Reader
 from yiming.names.tokens import Token, Tokens, pattern_of, phrase_of, text_of, tokens_of, translated
 from yiming.names.words import name_key, name_words
@@ -103,12 +103,13 @@ def _one_name(tokens: Tokens, reader: Reader) -> list[Part]:
 
 def _house_number(tokens: Tokens, category: str) -> Part | None:
     """10 Downing Street, as the name of a building, is 唐宁街10号."""
-    if len(tokens) < 3 or not tokens[0].key.isdigit() or group_of(category) == "road":
+    if not (tokens and tokens[0].key.replace("-", "").isdigit()):
         return None
-    street = meaning_of(tokens[-1].key, "road")
-    if not category or not street or group_of(street.category) != "road":
+    if category in ("", "railway") or group_of(category) in (*NATURAL_GROUPS, "road"):
         return None
-    if group_of(category) in NATURAL_GROUPS or tokens[1].key in MEASURES:
+    words = text_of(tokens).lower().split()
+    is_street = any(group_of(each.category) == "road" for each in MEANINGS.get(words[-1], ()))
+    if len(words) < 3 or not is_street or words[1] in MEASURES:
         return None
     return Part(Role.NUMBER, tokens[0].text, (f"{tokens[0].key}号",))
 
@@ -172,7 +173,7 @@ def _without_qualifier(tokens: Tokens) -> tuple[Tokens, Tokens]:
         return [*head, *tail], ()
     if phrase_of(tail) == "the" or meaning_of(phrase_of(tail), before=True):
         return [*tail, *head], ()  # An index's order: Wilson, Mount.
-    if _ends_in_generic(tail) and not _ends_in_generic(head):
+    if _ends_in_generic(tail) and not _ends_in_generic(head) and not label_part(head[-1:]):
         return tokens, ()  # A list: Smith, Jones and Brown Park.
     return head, tail
 

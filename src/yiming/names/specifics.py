@@ -30,6 +30,7 @@ TITLES = modifiers_of(Kind.TITLE, Kind.ROYAL)
 JOINTS = {"-": "-", "and": "-", "/": "/", "or": "/", "to": "至", "cum": "-", ",": "-"}
 SAINTS = modifiers_of(Kind.SAINT)
 MEASURES = modifiers_of(Kind.MEASURE)
+_OPENERS = QUALIFIERS | SAINTS
 _DOT = Part(Role.JOINT, "", ("·",))
 
 Reading = tuple[list[Part], int]
@@ -89,6 +90,8 @@ def without_descriptors(tokens: Tokens, category: str) -> tuple[Tokens, list[Par
             break
         parts.insert(0, Part(Role.MODIFIER, text_of(tokens[-length:]), descriptor.renderings))
         tokens = tokens[:-length]
+    if parts and len(tokens) == 1 and tokens[0].key in _OPENERS and not tokens[0].fixed:
+        return (), [modifier_part(tokens[0], _OPENERS), *parts]  # Saint John the Baptist
     return tokens, parts
 
 

@@ -1,5 +1,6 @@
 """Find a name's generic, and the names inside it, and put them in Chinese order."""
 
+import re
 from typing import NamedTuple
 
 from yiming.names.categories import NATURAL_GROUPS, SETTLEMENT, gained_generic, group_of
@@ -29,6 +30,8 @@ from yiming.names.tokens import LONGEST_PHRASE, Token, Tokens, phrase_of, text_o
 from yiming.names.words import LINKING_WORDS, PUNCTUATION
 
 _DIRECTIONS = modifiers_of(Kind.DIRECTION)
+_HALF_POINTS = {key for key in _DIRECTIONS if re.fullmatch("(north|south)(east|west)(ern)?", key)}
+"""Northwest and its like, which are translated even before a lone generic: Northwest Passage."""
 _SIDES = modifiers_of(Kind.DIRECTION, Kind.SIDE) | {"middle": QUALIFIERS["middle"]}
 _BRANCHES = modifiers_of(Kind.BRANCH)
 _SETTINGS = modifiers_of(Kind.SETTING)
@@ -126,11 +129,12 @@ class Reader:
     def _own_comes_first(self, split: _Split) -> bool:
         """University of Cedar Falls; Wilson Library at Ohio State University."""
         link = next((i for i, token in enumerate(split.rest) if token.key in _PREPOSITIONS), 0)
-        first = self._closing(split.rest[:link], own=True) if link else None
-        if not first:
+        if not link:
             return False
-        closer = first.meaning.fit(self.category) > split.meaning.fit(self.category)
-        return closer or split.rest[link].key == "at"
+        first, fit = self._closing(split.rest[:link], own=True), split.meaning.fit(self.category)
+        if split.rest[link].key == "at":
+            return bool(first or (self.category and not fit))
+        return first is not None and first.meaning.fit(self.category) > fit
 
     def _second_generic(self, split: _Split) -> list[Part] | None:
         """Wilson Elementary and Middle School."""
@@ -211,8 +215,8 @@ class Reader:
             self.specific = rest
         if rest and not label and rest[0].key and (label := opening_label(rest)):
             rest = []
-        elif descriptors and len(rest) == 1 and rest[0].key in QUALIFIERS:
-            rest, descriptors = [], [modifier_part(rest[0], QUALIFIERS), *descriptors]
+        elif len(rest) == 1 and rest[0].key in _HALF_POINTS and not rest[0].fixed:
+            rest, descriptors = [], [modifier_part(rest[0], QUALIFIERS)]
         parts = self.read(rest) + ([label] if label else []) + descriptors
         return [*parts, translated(Role.GENERIC, generic, meaning.renderings)]
 

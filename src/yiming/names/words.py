@@ -36,10 +36,13 @@ _PLAIN_LETTERS = str.maketrans(
 )
 _TOKEN = re.compile(
     r"""[0-9]{1,3}(?:,[0-9]{3})+\b | [0-9]+(?:\.[0-9]+)+     # 1,000 and 2.5
+      | \b[0-9]+-[0-9]+\b                                    # 12-14
       | \b[a-z]{0,2}[0-9]+[a-z]{0,2}\b | \d+                 # 23rd, A40, 12B
       | [^\W\d_]+(?:'[^\W\d_]+)* | [-/(),]""",
     re.VERBOSE,
 )
+_ARROW = re.compile(r"([0-9][a-z]?\s*)?(?:<?[-=]{1,2}>|[→↔⇒⇔])")
+_STREETS = (["street"], ["st"], ["avenue"], ["ave"])
 _DIRECTIONS = modifiers_of(Kind.DIRECTION)
 _BRANCHES = modifiers_of(Kind.BRANCH)
 _OPENERS = frozenset(modifiers_of(Kind.DIRECTION, Kind.QUALIFIER, Kind.SAINT))
@@ -83,6 +86,8 @@ def _lower_words(name: str) -> list[str]:
     words = name.lower().split()
     if not (name.isascii() and "".join(words).isalpha()):
         text = unicodedata.normalize("NFKC", name.replace("´", "'")).lower()
+        # An arrow leads from a route's number to its destination, or from one end to the other.
+        text = _ARROW.sub(lambda arrow: f"{arrow[1]}," if arrow[1] else " to ", text)
         words = _TOKEN.findall(text.translate(_MARKS))
     return words if _NEEDS_CARE.isdisjoint(words) else _expand(_join(words))
 
@@ -100,6 +105,8 @@ def _title(word: str) -> str:
 
 def _join(words: list[str]) -> list[str]:
     """Drop hyphens that do not stand between two names, and close up Mc Kay and North West."""
+    if words[2:] in _STREETS and words[0] in _DIRECTIONS and words[1] in _DIRECTIONS:
+        return words  # South East Avenue is the southern part of East Avenue.
     joined: list[str] = []
     for word, following in zip(words, [*words[1:], "-"], strict=True):
         previous = joined[-1] if joined else "-"
@@ -138,6 +145,7 @@ def _expansion(word: str, before: list[str], after: list[str]) -> list[str]:
     starts = not before or before[-1] in _BREAKS
     ends = not after or after[0] in _BREAKS
     if len(word) == 1:
+        starts = starts or (len(before) == 1 and before[0].isdigit())  # 600 N Adams St
         return opening if _is_compass_letter(before, after, starts, ends) else []
     if starts:
         return opening if not ends or after[:1] == ["of"] else []
@@ -153,7 +161,10 @@ def _is_compass_letter(before: list[str], after: list[str], starts: bool, ends: 
     if starts:
         if ends or (len(after[0]) == 1 and after[0].isalpha()) or after[0] == "street":
             return False
-        return not _is_generic(after[0]) or (len(after) > 1 and after[1] not in _DIRECTIONS)
+        if len(before) > 1 and len(before[-2]) == 1:
+            return False  # A&W
+        sure = after[0] in _ABBREVIATIONS or any(m.implies for m in MEANINGS.get(after[0], ()))
+        return not sure or (len(after) > 1 and after[1] not in _DIRECTIONS)
     return len(before) > 1 and before[-1] in MEANINGS and (ends or after[0] in _BRANCHES)
 
 
