@@ -6,13 +6,11 @@ from typing import Annotated
 import typer
 
 from yiming.cli import options
-from yiming.cli.lora import lora
 from yiming.errors import require_extra
 
 app = typer.Typer()
 train = typer.Typer(help="Make an engine from approved names.", no_args_is_help=True)
 app.add_typer(train, name="train")
-train.command()(lora)
 
 Tables = Annotated[
     list[Path], typer.Option("-i", "--input", help="A table with name and name_zh; repeatable.")
@@ -23,7 +21,7 @@ Dev = Annotated[
     typer.Option(help="Pairs to score and calibrate on; by default a tenth of the input."),
 ]
 Steps = Annotated[int, typer.Option(help="Training steps.")]
-Batch = Annotated[int, typer.Option(help="Examples in a step.")]
+Prompt = Annotated[str | None, typer.Option(help="The prompt; see `yiming prompt`.")]
 
 
 @train.command()
@@ -31,9 +29,9 @@ def compact(
     tables: Tables,
     folder: Folder,
     dev: Dev = None,
-    variant: Annotated[str | None, typer.Option(help="The prompt; see `yiming prompt`.")] = None,
+    variant: Prompt = None,
     steps: Steps = 4600,
-    batch: Batch = 512,
+    batch: Annotated[int, typer.Option(help="Examples in a step.")] = 512,
     checkpoint_every: int = 500,
     seed: int = 0,
     encoding: options.Encoding = None,
@@ -80,6 +78,55 @@ def adapt(
     if held_out:
         typer.echo(f"On {len(held_out):,} held-out names")
         typer.echo(f"before: {in_words(before)}\nafter:  {in_words(after)}")
+
+
+@train.command()
+def lora(
+    tables: Tables,
+    folder: Folder,
+    base: Annotated[
+        str | None, typer.Option(help="A hub name or folder; by default Qwen3 4B Instruct.")
+    ] = None,
+    dev: Annotated[Path | None, typer.Option(help="Pairs to score on while training.")] = None,
+    test: Annotated[Path | None, typer.Option(help="Pairs for the final scores.")] = None,
+    variant: Prompt = None,
+    shots: Annotated[int, typer.Option(help="Similar approved names in each prompt.")] = 0,
+    epochs: Annotated[int | None, typer.Option(help="15, or 40 for an encoder-decoder.")] = None,
+    batch: Annotated[int | None, typer.Option(help="4, or 32 for an encoder-decoder.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="Fit the training into this time.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="The peak; 0.0003.")] = None,
+    rank: Annotated[int | None, typer.Option(help="Of the adapter; 16.")] = None,
+    seed: int = 0,
+    encoding: options.Encoding = None,
+) -> None:
+    """Tune a language model on approved names with LoRA. Run it again to resume.
+
+    Without --dev and --test, the input is split 8:1:1.
+    """
+    from yiming.names.prompts import Variant
+    from yiming.training import lora as training
+    from yiming.training.scoring import in_words
+
+    base = base or training.DEFAULT_BASE
+    prompts = Variant.parse(variant) if variant else None
+    pairs, dev_pairs, test_pairs = training.read_splits(tables, dev, test, encoding=encoding)
+    settings = training.paper_settings(
+        base,
+        epochs=epochs,
+        batch_size=batch,
+        minutes=minutes,
+        learning_rate=learning_rate,
+        rank=rank,
+        seed=seed,
+    )
+    training.tune_language_model(
+        pairs, dev_pairs, folder, base=base, variant=prompts, shots=shots, settings=settings
+    )
+    if test_pairs:
+        compared = training.compare_engines(folder, test_pairs)
+        typer.echo(f"On {len(test_pairs):,} held-out names")
+        for system, means in compared.items():
+            typer.echo(f"{system}: {in_words(means)}")
 
 
 @app.command()

@@ -6,7 +6,7 @@ vectors do not depend on the rest of its batch.
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yiming.errors import require_extra
+from yiming.evaluation.batching import sized_batches
 from yiming.evaluation.encoder_conversion import converted_model
 from yiming.machine import cores
 from yiming.progress import track
@@ -105,7 +106,7 @@ class Encoder:
         results: dict[int, Result] = {}
         order = sorted(range(len(rows)), key=lambda row: (len(rows[row][0]), rows[row][0]))
         order = order[::-1]  # The slowest first, so that the time left is never understated.
-        chunks = _runs(order, lambda row: sum(map(len, rows[row])), _CHARACTERS_PER_CHUNK)
+        chunks = sized_batches(order, lambda row: sum(map(len, rows[row])), _CHARACTERS_PER_CHUNK)
         for chunk in track(chunks, "encoding", len(rows), len):
             encodings = iter(self.encode([text for row in chunk for text in rows[row]]))
             for row in chunk:
@@ -135,7 +136,7 @@ class Encoder:
         batches = [
             batch
             for _, alike in groupby(ordered, len)
-            for batch in _runs(list(alike), lambda ids: len(ids) + 2, _TOKENS_PER_BATCH)
+            for batch in sized_batches(alike, lambda ids: len(ids) + 2, _TOKENS_PER_BATCH)
         ]
         with ThreadPoolExecutor(self._workers) as pool:
             done = pool.map(run_batch, batches)
@@ -190,18 +191,3 @@ def _torch_forward(name: str) -> _Forward:
 def _unit(vectors: Floats) -> Floats:
     lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / lengths
-
-
-def _runs(
-    items: Sequence[Result], size: Callable[[Result], int], limit: int
-) -> Iterator[list[Result]]:
-    """Consecutive runs of items, each closed once its sizes reach `limit`."""
-    run, total = [], 0
-    for item in items:
-        run.append(item)
-        total += size(item)
-        if total >= limit:
-            yield run
-            run, total = [], 0
-    if run:
-        yield run

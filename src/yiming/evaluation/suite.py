@@ -1,25 +1,16 @@
 """Test suites: a TOML file that lists sets, each of which is a JSON Lines file of items."""
 
-import re
 import tomllib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomlkit
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from yiming.errors import InputError
+from yiming.evaluation.files import STRICT, located, make_folder, only_utf8, read_versioned
 from yiming.evaluation.segments import clean_segment
 from yiming.formats import atomic_path, read_lines
 from yiming.languages import normalise_language
@@ -28,6 +19,8 @@ FORMAT = 1
 STARTER = Path(__file__).parent / "starter" / "suite.toml"
 
 Task = Literal["general", "hallucination", "robustness", "domain", "names", "taboo", "honorific"]
+TASK_OF_FIELD = {"honorifics": "honorific", "noisy": "robustness", "taboo": "taboo"}
+"""The fields of an item that one task alone reads."""
 _NEED_REFERENCES = {"general", "robustness", "domain", "names"}
 
 
@@ -52,12 +45,10 @@ _References = Annotated[
 ]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-
-class Item(_Strict):
+class Item(BaseModel):
     """One source, and what its translation is held to."""
+
+    model_config = STRICT
 
     id: str = ""
     src_lang: _Language
@@ -91,8 +82,10 @@ class Item(_Strict):
         return f"{self.src_lang}-{self.tgt_lang}"
 
 
-class SetSpec(_Strict):
+class SetSpec(BaseModel):
     """A set's table in the TOML file. Paths are relative to that file."""
+
+    model_config = STRICT
 
     name: str = Field(pattern=r"^\w[\w.-]*$")
     task: Task
@@ -108,8 +101,10 @@ class SetSpec(_Strict):
         return self.file or f"{self.name}.jsonl"
 
 
-class Manifest(_Strict):
+class Manifest(BaseModel):
     """The TOML file."""
+
+    model_config = STRICT
 
     name: str
     description: str = ""
@@ -137,17 +132,15 @@ class Suite:
 def read_suite(path: Path = STARTER) -> Suite:
     """Read and validate a suite, given its TOML file or the folder that has `suite.toml`."""
     path = path / "suite.toml" if path.is_dir() else path
-    with located(str(path)):
-        table = tomllib.loads("\n".join(_lines(path)))
-        check_format(table.pop("format", None), FORMAT, f"start the file with format = {FORMAT}")
-        manifest = Manifest.model_validate(table)
+    cure = f"start the file with format = {FORMAT}"
+    manifest = read_versioned(path, tomllib.loads, Manifest, FORMAT, cure)
     items = {spec.name: _read_items(path.parent / spec.file_name, spec) for spec in manifest.sets}
     return Suite(manifest, items, path.parent)
 
 
 def write_suite(suite: Suite, path: Path) -> None:
     """Write the TOML file at `path`, and each set's items beside it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     for spec in suite.manifest.sets:
         write_items(suite.items[spec.name], path.parent / spec.file_name)
     table = {"format": FORMAT, **suite.manifest.model_dump(exclude_defaults=True)}
@@ -161,16 +154,11 @@ def write_items(items: Iterable[Item], path: Path) -> None:
         temporary.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
-def _lines(path: Path) -> list[str]:
-    try:
-        return read_lines(path)
-    except InputError as error:  # TOML and JSON Lines allow no other encoding.
-        raise InputError(re.sub("; .*--encoding.*", "; save it as UTF-8", str(error))) from error
-
-
 def _read_items(path: Path, spec: SetSpec) -> list[Item]:
     items: dict[str, Item] = {}
-    for number, line in enumerate(_lines(path), 1):
+    with only_utf8():
+        lines = read_lines(path)
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         with located(f"{path}, line {number}"):
@@ -190,30 +178,6 @@ def check_item(item: Item, task: Task) -> None:
         raise ValueError(f"ref is missing, which every item of a {task} set needs")
     if task == "honorific" and not item.honorifics and item.tgt_lang not in ("ja", "ko"):
         raise ValueError("honorifics is missing; only Japanese and Korean are judged without it")
-    for field, needed in (("noisy", "robustness"), ("taboo", "taboo"), ("honorifics", "honorific")):
+    for field, needed in TASK_OF_FIELD.items():
         if getattr(item, field) and task != needed:
             raise ValueError(f"{field} is read only in a set whose task is {needed}")
-
-
-def check_format(version: object, known: int, cure: str) -> None:
-    """Raise ValueError unless a file has the known format; `cure` is for one that has none."""
-    if isinstance(version, int) and version > known:
-        raise ValueError(f"format {version} is from a later version; upgrade Yiming")
-    if version != known:
-        raise ValueError(f"the format is {'missing' if version is None else 'unknown'}; {cure}")
-
-
-@contextmanager
-def located(where: str) -> Iterator[None]:
-    """Turn a complaint about a value into one line that says where the value is."""
-    try:
-        yield
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"]))
-        cause = first["msg"].removeprefix("Value error, ").replace("at line 1 column", "at column")
-        if first["type"] == "extra_forbidden":
-            cause = "no such field; check the spelling, or in an item move it under meta"
-        raise InputError(": ".join(filter(None, (where, field, cause)))) from error
-    except (ValueError, InputError) as error:
-        raise InputError(str(error) if where in str(error) else f"{where}: {error}") from error

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from yiming.evaluation.suite import check_format, located
-from yiming.formats import read_text
+from yiming.errors import InputError
+from yiming.evaluation.files import read_versioned
 
 FORMAT = 1
 
@@ -85,12 +85,9 @@ class Results(BaseModel):
 def read_results(path: Path) -> Results:
     """Read `results.json`, given itself or its folder."""
     path = path / "results.json" if path.is_dir() else path
-    with located(str(path)):
-        stored = json.loads(read_text(path))
-        version = stored.get("format") if isinstance(stored, dict) else None
-        check_format(version, FORMAT, "give the results.json that `yiming bench run` wrote")
-        results = Results.model_validate(stored)
-        for name, system in results.systems.items():
-            if "composite" not in system.scores or system.scores.keys() != results.columns.keys():
-                raise ValueError(f"scores of {name} are missing; run the suite again")
+    cure = "give the results.json that `yiming bench run` wrote"
+    results = read_versioned(path, json.loads, Results, FORMAT, cure)
+    for name, system in results.systems.items():
+        if "composite" not in system.scores or system.scores.keys() != results.columns.keys():
+            raise InputError(f"{path}: scores of {name} are missing; run the suite again")
     return results

@@ -13,6 +13,7 @@ from yiming.evaluation.bench.results import Results
 from yiming.evaluation.bench.summary import summarise
 from yiming.evaluation.culture import TabooLists
 from yiming.evaluation.encoder import load_encoder
+from yiming.evaluation.files import make_folder
 from yiming.evaluation.mos import load_mos
 from yiming.evaluation.report.page import write_page
 from yiming.evaluation.suite import STARTER, Suite, read_suite
@@ -64,7 +65,10 @@ def run_bench(
         options.gate, thresholds={**suite.manifest.thresholds, **options.gate.thresholds}
     )
     if output:
-        _prepare(output, fresh=options.fresh)
+        make_folder(output)
+        check_output(output / "results.json")
+        if options.fresh:
+            (output / _CACHE).unlink(missing_ok=True)
     opened = open_systems(systems, requests, options.systems, output / _CACHE if output else None)
     gate.validate(cases, opened)
     judges, notes = _judges(suite, cases, options, gated=bool(gate.thresholds or gate.no_worse))
@@ -81,16 +85,6 @@ def run_bench(
     if output:
         _write(results, answers, output)
     return results
-
-
-def _prepare(output: Path, *, fresh: bool) -> None:
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-        if fresh:
-            (output / _CACHE).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot use the folder {output}: {error.strerror}; change -o") from None
-    check_output(output / "results.json")
 
 
 def _judges(

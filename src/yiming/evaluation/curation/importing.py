@@ -4,24 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from yiming.errors import InputError
-from yiming.evaluation.curation import xml_formats
 from yiming.evaluation.curation.corpus import items_of, read_corpus
+from yiming.evaluation.curation.xml_formats import SUFFIXES, read_xml
+from yiming.evaluation.files import is_table, suffix_of
 from yiming.evaluation.suite import Item
 from yiming.formats import Table, read_lines
 from yiming.languages import language_pair
-
-_TABLES = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".jsonl",
-    ".ndjson",
-    ".json",
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".parquet",
-)
 
 
 def import_items(
@@ -35,7 +23,7 @@ def import_items(
 
     Items without an id get their number, and those without a scenario get `scenario`.
     """
-    plain = [path for path in paths if _suffix(path) not in (*_TABLES, *xml_formats.SUFFIXES)]
+    plain = [path for path in paths if not (is_table(path) or suffix_of(path) in SUFFIXES)]
     if plain and len(plain) < len(paths):
         raise InputError(f"{plain[0]} is plain text and other files are not; import them apart")
     if plain:
@@ -53,14 +41,10 @@ def import_items(
     ]
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def _structured(path: Path, lang: str | None, encoding: str | None) -> Table:
-    if _suffix(path) in _TABLES:
+    if is_table(path):
         return read_corpus(path, lang, encoding)
-    records = xml_formats.read_xml(path, language_pair(lang) if lang else None)
+    records = read_xml(path, language_pair(lang) if lang else None)
     return Table(Table.from_records(records).frame, str(path))
 
 

@@ -8,12 +8,13 @@ import tomlkit
 
 from yiming.errors import InputError
 from yiming.evaluation.curation.corpus import record_of
+from yiming.evaluation.files import located, make_folder
 from yiming.evaluation.suite import (
     FORMAT,
+    TASK_OF_FIELD,
     Item,
     SetSpec,
     check_item,
-    located,
     read_suite,
     write_items,
 )
@@ -46,7 +47,7 @@ def save_items(
         sets.append({"name": spec.name, "task": spec.task})
     else:
         sets[same]["task"] = spec.task
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     with atomic_path(path) as temporary:
         temporary.write_text(tomlkit.dumps(document), encoding="utf-8")
         write_items(items, file)
@@ -62,7 +63,7 @@ def _new_suite(path: Path) -> tomlkit.TOMLDocument:
 
 def _task_of(items: Sequence[Item]) -> str:
     """The task that reads what the items have."""
-    for field, task in (("honorifics", "honorific"), ("noisy", "robustness"), ("taboo", "taboo")):
+    for field, task in TASK_OF_FIELD.items():
         if any(getattr(item, field) for item in items):
             return task
     if not any(item.ref for item in items):

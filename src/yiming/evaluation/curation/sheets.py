@@ -1,5 +1,6 @@
 """A folder of work handed out: a spreadsheet for each person, and a key that stays behind."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,8 +10,9 @@ import xlsxwriter
 from pydantic import BaseModel
 
 from yiming.errors import InputError
-from yiming.evaluation.suite import Item, located
-from yiming.formats import atomic_path, read_table, read_text
+from yiming.evaluation.files import make_folder, read_versioned
+from yiming.evaluation.suite import Item
+from yiming.formats import atomic_path, read_table
 from yiming.progress import log
 
 FORMAT = 1
@@ -40,7 +42,6 @@ class Job(BaseModel):
 class Key(BaseModel):
     """What the sheets hide: the job behind each code, and the codes that each person has."""
 
-    format: int = FORMAT
     work: Literal["translating", "rating"]
     jobs: dict[str, Job]
     people: dict[str, list[str]]
@@ -52,13 +53,10 @@ def write_sheets(key: Key, folder: Path) -> None:
         raise InputError(f"{folder} is not empty and may hold people's work; name a new folder")
     if bad := [name for name in key.people if not re.fullmatch(r"\w[\w .-]{0,60}", name)]:
         raise InputError(f"{bad[0]!r} cannot name a file; use letters, digits and hyphens")
-    try:
-        (folder / "sheets").mkdir(parents=True)
-    except OSError as error:
-        raise InputError(f"cannot make {folder}: {error.strerror}; choose another place") from None
+    make_folder(folder / "sheets")
+    fields = {"format": FORMAT, **key.model_dump(mode="json", exclude_defaults=True)}
     with atomic_path(folder / KEY) as temporary:
-        text = key.model_dump_json(indent=1, exclude_defaults=True)
-        temporary.write_text(text.replace("{", f'{{\n "format": {FORMAT},', 1), encoding="utf-8")
+        temporary.write_text(json.dumps(fields, ensure_ascii=False, indent=1), encoding="utf-8")
     for name, codes in key.people.items():
         with atomic_path(folder / "sheets" / f"{name}.xlsx") as temporary:
             _write_sheet([_row(code, key) for code in codes], ANSWERS[key.work], temporary)
@@ -98,14 +96,8 @@ def _write_sheet(rows: Sequence[Mapping[str, str]], answers: Sequence[str], file
 
 
 def read_key(folder: Path) -> Key:
-    class Version(BaseModel):
-        format: int
-
-    text = read_text(folder / KEY)
-    with located(str(folder / KEY)):
-        if Version.model_validate_json(text).format != FORMAT:
-            raise ValueError("a later Yiming wrote this; upgrade Yiming")
-        return Key.model_validate_json(text)
+    cure = "name a folder that `yiming curate assign` made"
+    return read_versioned(folder / KEY, json.loads, Key, FORMAT, cure)
 
 
 def read_answers(

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import sacrebleu
 
+from yiming.evaluation.batching import sized_batches
 from yiming.evaluation.metrics import meteor, ngrams, ter
 from yiming.evaluation.metrics.counts import Array, Formula, Group, mean, mean_counts
 from yiming.evaluation.metrics.names import NAME_METRICS
@@ -139,7 +140,8 @@ def count_segments(
     for texts, hypothesis in dict.fromkeys(keys):
         distinct.setdefault(texts, []).append(hypothesis)
     rows = {key: row for row, key in enumerate((r, h) for r in distinct for h in distinct[r])}
-    batches = _batches([Group(*group) for group in distinct.items()])
+    groups = (Group(*group) for group in distinct.items())
+    batches = list(sized_batches(groups, _characters, _BATCH_CHARACTERS))
     count = partial(_count_batch, metrics, language, tokenize)
     workers = min(workers, len(batches) // _BATCHES_PER_WORKER)
     with ExitStack() as stack:
@@ -153,16 +155,8 @@ def count_segments(
     return {name: np.concatenate(parts)[order] for name, parts in by_metric}
 
 
-def _batches(groups: Sequence[Group]) -> list[list[Group]]:
-    batches: list[list[Group]] = []
-    size = _BATCH_CHARACTERS
-    for group in groups:
-        if size >= _BATCH_CHARACTERS:
-            batches.append([])
-            size = 0
-        batches[-1].append(group)
-        size += sum(map(len, (*group.references, *group.hypotheses)))
-    return batches
+def _characters(group: Group) -> int:
+    return sum(map(len, (*group.references, *group.hypotheses)))
 
 
 def _count_batch(

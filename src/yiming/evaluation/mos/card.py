@@ -1,14 +1,15 @@
 """A model folder's `mos.json`: what kind of model it holds, and how well that did."""
 
+import json
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from yiming.errors import InputError
+from yiming.evaluation.files import read_versioned
 from yiming.evaluation.mos.correlation import Correlation
-from yiming.evaluation.suite import located
-from yiming.formats import atomic_path, read_text
+from yiming.formats import atomic_path
 
 FORMAT = 1
 CARD = "mos.json"
@@ -21,11 +22,8 @@ class Result(BaseModel):
     metrics: dict[str, Correlation]
 
 
-class _Versioned(BaseModel):
+class Card(BaseModel):
     format: int = FORMAT
-
-
-class Card(_Versioned):
     kind: Literal["light", "llm"]
     base: str
     """The encoder or the language model."""
@@ -37,14 +35,10 @@ class Card(_Versioned):
 
     @classmethod
     def read(cls, folder: Path) -> "Card":
-        path = folder / CARD
-        if not path.is_file():
-            raise InputError(f"{folder} has no {CARD}; name a folder that `yiming mos train` wrote")
-        text = read_text(path)
-        with located(str(path)):
-            if _Versioned.model_validate_json(text).format > FORMAT:
-                raise ValueError("a later Yiming wrote this model; upgrade Yiming")
-            return cls.model_validate_json(text)
+        cure = "name a folder that `yiming mos train` wrote"
+        if not (folder / CARD).is_file():
+            raise InputError(f"{folder} has no {CARD}; {cure}")
+        return read_versioned(folder / CARD, json.loads, cls, FORMAT, cure)
 
     def write(self, folder: Path) -> None:
         with atomic_path(folder / CARD) as temporary:

@@ -8,6 +8,7 @@ from pathlib import Path
 from yiming.errors import InputError
 from yiming.evaluation.comet import comet_scores
 from yiming.evaluation.encoder import DEFAULT_ENCODER, load_encoder
+from yiming.evaluation.files import make_folder
 from yiming.evaluation.mos import instructed, light
 from yiming.evaluation.mos.card import Card, Result
 from yiming.evaluation.mos.correlation import correlate
@@ -71,7 +72,10 @@ def train_mos(
     # The light model chooses its penalties by cross-validation, so it learns from dev too.
     seen = splits.train if recipe.kind == "llm" else [*splits.train, *splits.dev]
     card = _card(recipe, ratings, seen)
-    _prepare(folder, resumable=card.kind == "llm")
+    make_folder(folder)
+    # The LoRA trainer checks a folder itself, since it may hold a run to resume.
+    if card.kind == "light" and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty; name a new folder for the model")
     log.info("training on %s rows, testing on %s", f"{len(seen):,}", f"{len(splits.test):,}")
     # Baselines come first, so that a mistake in one costs no training.
     scores = baseline_scores(splits.test, baselines, card)
@@ -117,16 +121,6 @@ def _card(recipe: Recipe, ratings: Sequence[Rating], seen: Sequence[Rating]) -> 
         references=not lacking and recipe.references is not False,
         trained_on=dict(sorted(Counter(rating.pair for rating in seen).items())),
     )
-
-
-def _prepare(folder: Path, *, resumable: bool) -> None:
-    """The LoRA trainer checks a folder itself, since it may hold a run to resume."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make {folder}: {error.strerror}; choose another place") from None
-    if not resumable and any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty; name a new folder for the model")
 
 
 def baseline_scores(

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from yiming.errors import InputError
+from yiming.evaluation.files import is_table, located
 from yiming.evaluation.rows import USUAL_NAMES
 from yiming.evaluation.segments import aligned, clean_segment
-from yiming.evaluation.suite import located
 from yiming.evaluation.systems.request import Request
 from yiming.formats import Table, atomic_path, read_lines, read_table, write_table
 from yiming.languages import normalise_language
 from yiming.llm import Reply
 
-_TABLES = {".csv", ".json", ".jsonl", ".ndjson", ".parquet", ".tsv", ".xls", ".xlsx"}
-
 
 def write_sources(requests: Sequence[Request], path: Path) -> None:
     """Write a table with ids and languages or, for any other extension, a source on each line."""
-    if _is_table(path):
+    if is_table(path):
         fields = [field for field in Request._fields if any(getattr(r, field) for r in requests)]
         write_table(
             Table.from_columns({f: [getattr(r, f) for r in requests] for f in fields}), path
@@ -36,7 +34,7 @@ def read_outputs(
     Plain lines follow the order of the requests. A table's rows are matched by `id`, or else by
     `src` and `tgt_lang`; a request without a row has failed.
     """
-    if not _is_table(path):
+    if not is_table(path):
         sources = {"the suite's list of sources": [request.line for request in requests]}
         texts = aligned(sources | {str(path): read_lines(path, encoding)})
         return {"": [Reply(text) for text in texts[str(path)]]}
@@ -91,7 +89,3 @@ def _answers(table: Table, requests: Sequence[Request]) -> dict[str, dict[str, R
 
 def _key(source: str) -> str:
     return " ".join(source.split())
-
-
-def _is_table(path: Path) -> bool:
-    return Path(path.name.lower().removesuffix(".gz")).suffix in _TABLES

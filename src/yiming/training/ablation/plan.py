@@ -4,10 +4,9 @@ import tomllib
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
-from yiming.evaluation.suite import check_format, located
-from yiming.formats import read_text
+from yiming.evaluation.files import STRICT, read_versioned
 from yiming.llm.lora import LoraSettings
 from yiming.names.prompts import Variant
 from yiming.training.compact.settings import Schedule, Shape
@@ -15,12 +14,10 @@ from yiming.training.compact.settings import Schedule, Shape
 FORMAT = 1
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Row(_Strict):
+class Row(BaseModel):
     """One system: an `engine` as it is, or a `variant` to train, compact or by LoRA on a `base`."""
+
+    model_config = STRICT
 
     label: str = ""
     engine: str = ""
@@ -43,8 +40,10 @@ class Row(_Strict):
         return self.label or self.engine or f"{self.base} {self.variant}".strip()
 
 
-class Experiment(_Strict):
+class Experiment(BaseModel):
     """Rows that learn from the same examples and are scored on the same tests."""
+
+    model_config = STRICT
 
     title: str
     derived: bool = False
@@ -53,7 +52,9 @@ class Experiment(_Strict):
     rows: list[Row] = Field(min_length=1)
 
 
-class Plan(_Strict):
+class Plan(BaseModel):
+    model_config = STRICT
+
     train: list[str] = Field(min_length=1)
     shape: Shape = Shape()
     schedule: Schedule = Schedule()
@@ -62,8 +63,5 @@ class Plan(_Strict):
 
 
 def read_plan(path: Path) -> Plan:
-    text = read_text(path)
-    with located(str(path)):
-        table = tomllib.loads(text)
-        check_format(table.pop("format", None), FORMAT, f"start the file with format = {FORMAT}")
-        return Plan.model_validate(table)
+    cure = f"start the file with format = {FORMAT}"
+    return read_versioned(path, tomllib.loads, Plan, FORMAT, cure)

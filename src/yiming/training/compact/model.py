@@ -11,6 +11,7 @@ from yiming.engines.compact.ranking import UNFITTED
 from yiming.engines.compact.vocabulary import Vocabulary
 from yiming.engines.manifest import write_manifest
 from yiming.errors import InputError
+from yiming.evaluation.files import make_folder
 from yiming.formats import check_output
 from yiming.progress import log
 from yiming.training.compact.batches import Example, Sampler
@@ -76,10 +77,5 @@ def prepare_folder(folder: Path) -> None:
     """Make the output folder before any long work, and refuse to replace a finished model."""
     if is_finished(folder):
         raise InputError(f"{folder} holds a finished model; choose another folder")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"cannot make {folder} ({error.strerror}); choose another folder"
-        ) from None
+    make_folder(folder)
     check_output(folder / CHECKPOINT)

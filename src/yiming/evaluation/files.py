@@ -1,0 +1,80 @@
+"""What the readers and writers of evaluation share: versions, and errors that say where."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from yiming.errors import InputError
+from yiming.formats import read_lines
+
+_TABLES = {
+    ".csv", ".json", ".jsonl", ".ndjson", ".ods", ".parquet", ".tab", ".tsv", ".xls", ".xlsx",
+}  # fmt: skip
+
+STRICT = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+"""For what people write by hand, where an unknown field is a mistake."""
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def read_versioned(
+    path: Path, parse: Callable[[str], Any], model: type[_Model], version: int, cure: str
+) -> _Model:
+    """A TOML or JSON file whose `format` is `version`. `cure` is for a file that has none."""
+    with located(str(path)), only_utf8():
+        fields = parse("\n".join(read_lines(path)))
+        found = fields.pop("format", None) if isinstance(fields, dict) else None
+        if isinstance(found, int) and found > version:
+            raise ValueError(f"format {found} is from a later version; upgrade Yiming")
+        if found != version:
+            raise ValueError(f"the format is {'missing' if found is None else 'unknown'}; {cure}")
+        return model.model_validate(fields)
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Turn a complaint about a value into one line that says where the value is."""
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        cause = first["msg"].removeprefix("Value error, ").replace("at line 1 column", "at column")
+        if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+            cause = "no such field; check the spelling"
+            cause += ", or move it under meta" if error.title == "Item" else ""
+        raise InputError(": ".join(filter(None, (where, field, cause)))) from error
+    except (ValueError, InputError) as error:
+        raise InputError(str(error) if where in str(error) else f"{where}: {error}") from error
+
+
+@contextmanager
+def only_utf8() -> Iterator[None]:
+    """For files that `--encoding` does not reach, so that no message suggests it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(re.sub("; .*--encoding.*", "; save it as UTF-8", str(error))) from error
+
+
+def suffix_of(path: Path) -> str:
+    """The extension that tells the format: .jsonl for ROWS.JSONL.gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def is_table(path: Path) -> bool:
+    """Whether a file has columns. Any other, such as `test.de`, has a segment on each line."""
+    return suffix_of(path) in _TABLES
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot make the folder {folder}: {error.strerror}; choose another place"
+        ) from None
