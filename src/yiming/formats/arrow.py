@@ -1,5 +1,6 @@
 """Between a table's columns and Arrow, which Parquet and GDAL speak."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -7,6 +8,14 @@ import pyarrow as pa
 
 from yiming.formats.cells import frame_of
 from yiming.formats.header import column_names
+from yiming.formats.table import Reading
+
+
+def arrow_parts(
+    batches: Iterable[pa.RecordBatch], schema: pa.Schema, reading: Reading
+) -> Iterator[pa.Table]:
+    for part in reading.grouped(batches, lambda batch: (batch.num_rows, batch.nbytes)):
+        yield pa.Table.from_batches(part, schema)
 
 
 def frame_of_arrow(stored: pa.Table, without: str | None) -> pl.DataFrame:

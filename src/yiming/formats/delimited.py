@@ -3,18 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
 from yiming.errors import InputError
 from yiming.formats.cells import as_text
-from yiming.formats.files import split_lines
 from yiming.formats.header import SEARCHED_ROWS, column_names, expected_cells, find_header
 from yiming.formats.table import FORMULA, Reading, Table
+from yiming.formats.text import Text
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -35,8 +35,9 @@ _DUMPS = {
     ),
 }
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;]*\r?\n')
-_SAMPLE = 1_000_000
-_ROWS_AT_ONCE = 20_000
+
+_Row = tuple[int, list[str]]
+"""A line number and cells."""
 
 csv.field_size_limit(2**31 - 1)  # A coastline as WKT is far past the default.
 
@@ -50,30 +51,26 @@ class Layout(NamedTuple):
     """Each column's cell in the header, which may be empty or repeated."""
 
 
-def read_delimited(text: str, source: str, suffix: str, reading: Reading) -> Table:
+def read_delimited(text: Text, source: str, suffix: str, reading: Reading) -> Iterator[Table]:
     """Read a table as text. A file not called .csv or .tsv may also be a list or a dump."""
     for first_line, names in _DUMPS.items():
-        if first_line.match(text):
-            frame, numbers = _read_rows(_reader(text, "\t", quoted=False), source, 0, names.split())
-            return Table(frame, source, lines=numbers, credit="GeoNames, CC BY 4.0")
-    separator, start, header = _find_layout(text, suffix, reading.expect)
+        if first_line.match(text.start):
+            rows = _rows(_reader(text.lines(), "\t", quoted=False), source, 0, len(names.split()))
+            return _tables(rows, names.split(), source, reading, credit="GeoNames, CC BY 4.0")
+    separator, start, header = _find_layout(text.start, suffix, reading.expect)
     has_names = expected_cells(header, reading.expect) > 0
     is_table = has_names or (len(header) > 1 and separator in "\t|")
     if suffix not in (".csv", ".tsv") and not is_table:
-        lines = split_lines(text)
-        while lines and not lines[-1].strip():
-            lines.pop()
-        frame = pl.DataFrame({"name": lines}, {"name": pl.String})
-        return Table(frame, source, lines=range(1, len(lines) + 1))
+        return _tables(_listed(text.lines()), ["name"], source, reading)
     if not header:
         raise InputError(f"{source} is empty; it needs a header and rows")
-    title = "".join(islice(_lines(text[:_SAMPLE]), start))
-    body = text[len(title) :]
-    frame, numbers = _read_rows(
-        _reader(body, separator, _is_quoted(body, separator)), source, start
-    )
-    layout = Layout(separator, title, dict(zip(frame.columns, header, strict=False)))
-    return Table(frame, source, lines=numbers, original=layout)
+    quoted = _is_quoted(text, start, separator)
+    lines = text.lines()
+    title = "".join(islice(lines, start))
+    rows = _rows(_reader(lines, separator, quoted), source, start)
+    columns = column_names(next(rows)[1])
+    layout = Layout(separator, title, dict(zip(columns, header, strict=False)))
+    return _tables(rows, columns, source, reading, original=layout)
 
 
 def _find_layout(text: str, suffix: str, expect: frozenset[str]) -> tuple[str, int, list[str]]:
@@ -82,7 +79,7 @@ def _find_layout(text: str, suffix: str, expect: frozenset[str]) -> tuple[str, i
     separators = hint[1] if hint else ",;\t|" if suffix == ".csv" else "\t,;|"
     layouts = []
     for separator in separators:
-        reader = csv.reader(_lines(text[:_SAMPLE]), delimiter=separator)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
         starts = [0]
         rows: list[list[str]] = []
         for row in islice(reader, SEARCHED_ROWS):
@@ -96,58 +93,63 @@ def _find_layout(text: str, suffix: str, expect: frozenset[str]) -> tuple[str, i
     return max(layouts, key=lambda layout: layout[0])[1]
 
 
-def _is_quoted(body: str, separator: str) -> bool:
+def _is_quoted(text: Text, start: int, separator: str) -> bool:
     """Whether quotes wrap cells. Between tabs or pipes they are often just part of the text."""
-    if separator not in "\t|" or '"' not in body:
+    if separator not in "\t|" or not text.has_quotes:
         return True
-    lines = [line for line in split_lines(body) if line]
-    counts = {line.count(separator) for line in lines}
+    filled = (line for line in islice(text.lines(), start, None) if line.rstrip("\r\n"))
+    counts = Counter(line.count(separator) for line in filled)
     try:
-        rows = sum(1 for row in _reader(body, separator, quoted=True) if row)
+        rows = sum(map(bool, _reader(islice(text.lines(), start, None), separator, quoted=True)))
     except csv.Error:
         return False
-    return rows == len(lines) or len(counts) > 1 or counts == {0}
+    return rows == counts.total() or len(counts) > 1 or 0 in counts
 
 
-def _lines(text: str) -> Iterator[str]:
-    """Lines with their endings. A StringIO would take four bytes a character."""
-    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-
-
-def _reader(body: str, separator: str, quoted: bool) -> "Reader":
+def _reader(lines: Iterable[str], separator: str, quoted: bool) -> "Reader":
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(_lines(body), delimiter=separator, quoting=quoting, strict=True)
+    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)
 
 
-def _read_rows(
-    reader: "Reader", source: str, lines_above: int, names: Sequence[str] = ()
-) -> tuple[pl.DataFrame, list[int]]:
-    """The rows under the header, or under `names` if there is none, and their line numbers."""
-    separator = reader.dialect.delimiter
-    numbers: list[int] = []
+def _rows(reader: "Reader", source: str, lines_above: int, width: int = 0) -> Iterator[_Row]:
+    """The rows that have text, all as wide as `width` or else as the first."""
+    separator, line = reader.dialect.delimiter, lines_above + 1
+    try:
+        for row in reader:
+            if not width:
+                width = len(row)
+                yield line, row
+            elif "".join(row).strip() or (width == 1 and row):
+                yield line, row if len(row) == width else _fitted(row, width, separator)
+            line = lines_above + reader.line_num + 1
+    except csv.Error as error:
+        cure = "put quotes round a cell that holds a separator, and double a quote inside it"
+        raise InputError(f"{source}, line {line}: {error}; {cure}") from None
 
-    def rows() -> Iterator[list[str]]:
-        line = lines_above + 1
-        width = len(names)
-        try:
-            for row in reader:
-                if not width:
-                    width = len(row)
-                    yield row
-                elif "".join(row).strip() or (width == 1 and row):
-                    numbers.append(line)
-                    yield row if len(row) == width else _fitted(row, width, separator)
-                line = lines_above + reader.line_num + 1
-        except csv.Error as error:
-            cure = "put quotes round a cell that holds a separator, and double a quote inside it"
-            raise InputError(f"{source}, line {line}: {error}; {cure}") from None
 
-    stream = rows()
-    schema = dict.fromkeys(names or column_names(next(stream)), pl.String)
-    chunks = [pl.DataFrame(schema=schema)]
-    while chunk := list(islice(stream, _ROWS_AT_ONCE)):
-        chunks.append(pl.DataFrame(list(zip(*chunk, strict=True)), schema, orient="col"))
-    return pl.concat(chunks), numbers
+def _listed(lines: Iterable[str]) -> Iterator[_Row]:
+    """A row for each line, up to the last that has text."""
+    waiting = []
+    for number, line in enumerate(lines, 1):
+        waiting.append((number, [line.rstrip("\r\n")]))
+        if line.strip():
+            yield from waiting
+            waiting.clear()
+
+
+def _tables(
+    rows: Iterator[_Row], names: Sequence[str], source: str, reading: Reading, **facts: Any
+) -> Iterator[Table]:
+    schema = dict.fromkeys(names, pl.String)
+
+    def batches() -> Iterator[tuple[tuple[int, ...], pl.DataFrame]]:
+        while batch := list(islice(rows, reading.rows_at_once)):
+            numbers, cells = zip(*batch, strict=True)
+            yield numbers, pl.DataFrame(list(zip(*cells, strict=True)), schema, orient="col")
+
+    for part in reading.grouped(batches(), lambda b: (len(b[0]), int(b[1].estimated_size()))):
+        frame = pl.concat([pl.DataFrame(schema=schema), *(frame for _, frame in part)])
+        yield Table(frame, source, lines=[line for lines, _ in part for line in lines], **facts)
 
 
 def _fitted(row: list[str], width: int, separator: str) -> list[str]:
@@ -159,33 +161,35 @@ def _fitted(row: list[str], width: int, separator: str) -> list[str]:
     raise csv.Error(f"{len(row)} cells under a header of {width}")
 
 
-def write_delimited(table: Table, file: Path, suffix: str, in_place: bool) -> None:
-    """Write a table as text. Cells that came from such a file go back as they were.
+def delimited_texts(tables: Iterable[Table], suffix: str, in_place: bool) -> Iterator[str]:
+    """Tables as one text. Cells that came from such a file go back as they were.
 
     A file that is written over itself also keeps its separator and title rows.
     """
-    layout = table.original if isinstance(table.original, Layout) else Layout("", "", {})
-    separator, title = "\t" if suffix in (".tsv", ".tab", ".txt") else ",", ""
-    if in_place and layout.header:
-        separator, title, _ = layout
-    cells = []
-    for series in table.frame:
-        text = as_text(series)
-        if series.name in table.changed or series.name not in layout.header:
-            text = text.str.replace("^" + FORMULA, "'$1")
-        header = pl.Series(series.name, [layout.header.get(series.name, series.name)])
-        cells.append(header.append(text))
+    for number, table in enumerate(tables):
+        layout = table.original if isinstance(table.original, Layout) else Layout("", "", {})
+        separator, title = "\t" if suffix in (".tsv", ".tab", ".txt") else ",", ""
+        if in_place and layout.header:
+            separator, title, _ = layout
+        if not number:
+            header = {name: [layout.header.get(name, name)] for name in table.frame.columns}
+            yield ("\ufeff" if suffix == ".csv" else "") + title
+            yield _joined(pl.DataFrame(header), separator)
+        cells = []
+        for series in table.frame:
+            is_ours = series.name in table.changed or series.name not in layout.header
+            text = as_text(series)
+            cells.append(text.str.replace("^" + FORMULA, "'$1") if is_ours else text)
+        yield _joined(pl.DataFrame(cells), separator)
+
+
+def _joined(cells: pl.DataFrame, separator: str) -> str:
     # Tools that split at tabs know no quoting, so a quote within a cell needs none there.
     special = r'[\t\r\n]|^"' if separator == "\t" else r'["\r\n,;\t|]'
-    if separator != "\t" and len(cells) > 1:
+    if separator != "\t" and cells.width > 1:
         special = f'["\r\n{separator}]'
     cell = pl.all().fill_null("")
-    needs_quotes = cell.str.contains(special + ("|^$" if len(cells) == 1 else ""))
+    needs_quotes = cell.str.contains(special + ("|^$" if cells.width == 1 else ""))
     quoted = '"' + cell.str.replace_all('"', '""', literal=True) + '"'
-    frame = pl.DataFrame(cells).select(
-        pl.when(needs_quotes).then(quoted).otherwise(cell).name.keep()
-    )
-    with file.open("wb") as output:
-        output.write((("\ufeff" if suffix == ".csv" else "") + title).encode())
-        output.flush()
-        frame.write_csv(output, include_header=False, separator=separator, quote_style="never")
+    frame = cells.select(pl.when(needs_quotes).then(quoted).otherwise(cell).name.keep())
+    return frame.write_csv(include_header=False, separator=separator, quote_style="never")

@@ -1,21 +1,24 @@
 """Bytes and text from a file, and output that appears whole or not at all."""
 
+import codecs
 import gzip
-import io
 import os
 import shutil
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from yiming.errors import InputError
 
 STANDARD_STREAM = "-"
 MAX_BYTES = 1024**3
-"""The most that one input may hold, after unpacking: a table is held in memory."""
+"""The most that an input may hold, after unpacking, if all of it is kept in memory."""
+MAX_BYTES_IN_PARTS = 32 * 1024**3
+BLOCK_BYTES = 1024**2
 
 AnyPath = str | os.PathLike[str]
 
@@ -25,12 +28,12 @@ def display_name(path: AnyPath) -> str:
     return "standard input" if str(path) == STANDARD_STREAM else str(path)
 
 
-def check_size(size: int, name: str) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{name} holds more than {MAX_BYTES / 1024**3:g} GB; split it into parts")
+def check_size(size: int, name: str, most_bytes: int = MAX_BYTES) -> None:
+    if size > most_bytes:
+        raise InputError(f"{name} holds more than {most_bytes / 1024**3:g} GB; split it into parts")
 
 
-def check_input(path: AnyPath) -> None:
+def check_input(path: AnyPath, most_bytes: int = MAX_BYTES) -> None:
     """Refuse a file that is absent, unreadable or too large."""
     if str(path) == STANDARD_STREAM:
         return
@@ -41,7 +44,7 @@ def check_input(path: AnyPath) -> None:
         raise InputError(f"{path} is a folder; name a file in it")
     if not os.access(file, os.R_OK):
         raise InputError(f"{path} is not readable; check its permissions")
-    check_size(file.stat().st_size, str(path))
+    check_size(file.stat().st_size, str(path), most_bytes)
 
 
 def damaged(name: AnyPath, kind: str, error: object) -> InputError:
@@ -52,21 +55,28 @@ def damaged(name: AnyPath, kind: str, error: object) -> InputError:
     )
 
 
-def read_bytes(path: AnyPath) -> bytes:
+def blocks_of(path: AnyPath, most_bytes: int = MAX_BYTES) -> Iterator[bytes]:
     """The content of a file or of standard input ("-"), unpacked if its name ends in .gz."""
-    check_input(path)
+    check_input(path, most_bytes)
+    size = 0
+    try:
+        with _opened(path) as file:
+            while block := file.read(BLOCK_BYTES):
+                size += len(block)
+                check_size(size, display_name(path), most_bytes)
+                yield block
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise damaged(path, "a gzip file", error) from None
+
+
+def _opened(path: AnyPath) -> AbstractContextManager[Any]:
     if str(path) == STANDARD_STREAM:
-        data = sys.stdin.buffer.read(MAX_BYTES + 1)
-    elif Path(path).suffix.lower() == ".gz":
-        try:
-            with gzip.open(path) as packed:
-                data = packed.read(MAX_BYTES + 1)
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise damaged(path, "a gzip file", error) from None
-    else:
-        data = Path(path).read_bytes()
-    check_size(len(data), display_name(path))
-    return data
+        return nullcontext(sys.stdin.buffer)
+    return gzip.open(path) if Path(path).suffix.lower() == ".gz" else Path(path).open("rb")
+
+
+def read_bytes(path: AnyPath) -> bytes:
+    return b"".join(blocks_of(path))
 
 
 def wrong_encoding(where: str, encoding: str | None) -> InputError:
@@ -76,23 +86,31 @@ def wrong_encoding(where: str, encoding: str | None) -> InputError:
     )
 
 
-def decode(data: bytes, name: str, encoding: str | None, first_line: int = 1) -> str:
+def decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterator[str]:
     """Text without its byte-order mark. Nothing is guessed: the default is UTF-8."""
+    line, mark = 1, "\ufeff"
     try:
-        text = data.decode(encoding or "utf-8")
+        b" ".decode(encoding or "utf-8", "ignore")  # Refuses codecs that are not for text.
+        for text in codecs.iterdecode(blocks, encoding or "utf-8"):
+            if "\0" in text:
+                raise wrong_encoding(name, encoding)
+            yield text.removeprefix(mark)
+            line, mark = line + text.count("\n"), ""
     except LookupError:
         raise InputError(f"--encoding {encoding} is unknown; try gbk, cp1252 or utf-16") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + first_line
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object.count(b"\n", 0, error.start)
         raise wrong_encoding(f"{name}, line {line}", encoding) from None
-    if "\0" in text:
-        raise wrong_encoding(name, encoding)
-    return text.removeprefix("\ufeff")
+
+
+def decode(data: bytes, name: str, encoding: str | None) -> str:
+    return "".join(decoded([data], name, encoding))
 
 
 def read_text(path: AnyPath, encoding: str | None = None) -> str:
     """The text of a file or of standard input ("-")."""
-    return decode(read_bytes(path), display_name(path), encoding)
+    return "".join(decoded(blocks_of(path), display_name(path), encoding))
 
 
 def split_lines(text: str) -> list[str]:
@@ -104,14 +122,6 @@ def split_lines(text: str) -> list[str]:
 def read_lines(path: AnyPath, encoding: str | None = None) -> list[str]:
     """The lines of a file or of standard input ("-"), empty ones too, without their endings."""
     return split_lines(read_text(path, encoding))
-
-
-def lines_of(data: bytes, name: str, encoding: str | None) -> Iterable[str]:
-    """Lines, decoded as they are wanted: one emoji makes a whole text take four bytes a letter."""
-    if encoding or b"\n" not in data:
-        return split_lines(decode(data, name, encoding))
-    lines = enumerate(io.BytesIO(data), 1)
-    return (decode(line.rstrip(b"\r\n"), name, None, number) for number, line in lines)
 
 
 def is_stream(path: AnyPath) -> bool:
@@ -169,12 +179,14 @@ def atomic_path(path: AnyPath) -> Iterator[Path]:
 
 
 def _pour(temporary: Path, path: AnyPath) -> None:
-    if str(path) == STANDARD_STREAM:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(temporary.read_bytes())
-        sys.stdout.buffer.flush()
-    else:
-        Path(path).write_bytes(temporary.read_bytes())
+    sys.stdout.flush()
+    standard = str(path) == STANDARD_STREAM
+    with (
+        temporary.open("rb") as written,
+        nullcontext(sys.stdout.buffer) if standard else Path(path).open("wb") as stream,
+    ):
+        shutil.copyfileobj(written, stream)
+        stream.flush()
 
 
 def _publish(temporary: Path, target: Path) -> None:

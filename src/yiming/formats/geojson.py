@@ -1,7 +1,8 @@
 """GeoJSON, read as JSON so that ids, nested properties and foreign members stay as they are."""
 
 import json
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import shapely
@@ -9,7 +10,7 @@ import shapely
 from yiming.errors import InputError
 from yiming.formats.cells import columns_of, frame_of, unused_name
 from yiming.formats.geometry import crs_name, from_wkb, shapes_of
-from yiming.formats.jsonl import Collection, Record, json_records, to_json
+from yiming.formats.jsonl import Collection, Record, array_texts, json_records, to_json
 from yiming.formats.table import WGS84, Shapes, Table
 
 
@@ -78,9 +79,11 @@ def _new_collection(table: Table) -> Collection:
     return Collection(members, features)
 
 
-def write_geojson(table: Table, file: Path) -> None:
-    """Write one feature a line."""
-    members = geojson_of(table)
-    features = ",\n".join(map(to_json, members.pop("features")))
-    head = to_json({"type": "FeatureCollection"} | members).removesuffix("}")
-    file.write_text(f'{head}, "features": [\n{features}\n]}}\n', encoding="utf-8", newline="\n")
+def geojson_texts(tables: Iterable[Table]) -> Iterator[str]:
+    """Tables as one FeatureCollection, with one feature a line."""
+    collections = map(geojson_of, tables)
+    members = next(collections)
+    features = chain(members.pop("features"), (f for c in collections for f in c["features"]))
+    yield to_json({"type": "FeatureCollection"} | members).removesuffix("}") + ', "features": '
+    yield from array_texts(features)
+    yield "}\n"

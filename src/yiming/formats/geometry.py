@@ -1,7 +1,7 @@
 """Where each row is: its geometry or its coordinate columns, in longitude and latitude."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from yiming.formats.cells import as_text, pieces_of, unused_name
 from yiming.formats.files import MAX_BYTES
+from yiming.formats.parts import Parts
 from yiming.formats.table import WGS84, Shapes, Table, number_of
 
 Geometries = NDArray[np.object_]
@@ -41,11 +42,32 @@ class Positions(NamedTuple):
     """A flag for each row whose position is missing, unusable or had to be mended."""
 
 
+class _Found(NamedTuple):
+    """A table's geometries, before their coordinates are judged."""
+
+    geometries: Geometries
+    broken: NDArray[np.bool_]
+    crs: str | None
+    bounds: NDArray[np.float64]
+
+
 def locate(table: Table) -> Positions | None:
     """The position of every row, or None if the table has no positions at all."""
+    found = _find(table)
+    return found and _checked(found, _faults(found.bounds).sum(axis=1))
+
+
+def locate_parts(tables: Parts) -> Iterator[Positions | None]:
+    """`locate` for each part. What most rows of the whole file show holds for all of them."""
+    counts = [_faults(found.bounds).sum(axis=1) for found in map(_find, tables) if found]
+    for table in tables:
+        yield _checked(_find(table) or _nowhere(len(table)), sum(counts)) if counts else None
+
+
+def _find(table: Table) -> _Found | None:
     if table.shapes is None and (points := _points(table)):
         x, y, unreadable, crs = points
-        return _checked(_point_geometries(x, y), unreadable, crs, np.stack([x, y, x, y], axis=1))
+        return _Found(_point_geometries(x, y), unreadable, crs, np.stack([x, y, x, y], axis=1))
     shapes = shapes_of(table)
     if shapes is None or all(wkb is None for wkb in shapes.wkb):
         return None
@@ -58,7 +80,11 @@ def locate(table: Table) -> Positions | None:
     with np.errstate(invalid="ignore"):
         invalid = ~shapely.is_valid(geometries) & ~shapely.is_missing(geometries)
     geometries[invalid] = [_mended(geometry) for geometry in geometries[invalid]]
-    return _checked(geometries, unreadable | invalid, crs, shapely.bounds(geometries))
+    return _Found(geometries, unreadable | invalid, crs, shapely.bounds(geometries))
+
+
+def _nowhere(rows: int) -> _Found:
+    return _Found(np.full(rows, None), np.zeros(rows, bool), None, np.full((rows, 4), np.nan))
 
 
 def _mended(geometry: shapely.Geometry) -> shapely.Geometry | None:
@@ -67,21 +93,31 @@ def _mended(geometry: shapely.Geometry) -> shapely.Geometry | None:
     return shapely.make_valid(geometry)
 
 
-def _checked(
-    geometries: Geometries, broken: NDArray[np.bool_], crs: str | None, bounds: NDArray[np.float64]
-) -> Positions:
-    """Keep what lies on Earth, within 180 degrees of Greenwich, and flag the rest."""
+def _faults(bounds: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which rows have coordinates, could have them swapped, must have, and are lost either way."""
     west, south, east, north = bounds.T
     across, up = np.maximum(abs(west), abs(east)), np.maximum(abs(south), abs(north))
-    unknown = np.isnan(across + up) | (across + up == 0)  # GNIS and others write 0,0 for unknown.
-    on_earth = (across <= 360.001) & (up <= 90.001)
-    swapped = ~on_earth & (across <= 90) & (up <= 360)
-    lost = ~unknown & ~on_earth & ~swapped
-    if lost.sum() > (~unknown).sum() / 2:
+    known = across + up > 0  # GNIS and others write 0,0 for unknown.
+    astray = known & ~((across <= 360.001) & (up <= 90.001))
+    swappable = known & (across <= 90) & (up <= 360)
+    return np.stack([known, swappable, astray & swappable, astray & ~swappable])
+
+
+def _checked(found: _Found, counts: Any) -> Positions:
+    """Keep what lies on Earth, within 180 degrees of Greenwich, and flag the rest.
+
+    `counts` has the number of rows in the whole file with each of the `_faults`.
+    """
+    geometries, broken, crs, bounds = found
+    west, south, east, north = bounds.T
+    known, swappable, swapped, lost = _faults(bounds)
+    unknown = ~known
+    _, _, mostly_swapped, mostly_lost = counts > counts[0] / 2
+    if mostly_lost:
         # These are metres or feet, so even the few that could be degrees are not.
-        lost, swapped, crs = ~unknown, np.zeros_like(swapped), None
-    elif swapped.sum() > (~unknown).sum() / 2:
-        swapped = ~unknown & (across <= 90) & (up <= 360)
+        lost, swapped, crs = known, np.zeros_like(swapped), None
+    elif mostly_swapped:
+        swapped = swappable
     geometries[unknown | lost] = None
     geometries[swapped] = shapely.transform(geometries[swapped], lambda xy: xy[:, ::-1])
     middle = np.where(swapped, south + north, west + east) / 2
@@ -156,12 +192,13 @@ def shapes_of(table: Table) -> Shapes | None:
     return None
 
 
-def with_wkt(table: Table, cell_size: int = MAX_BYTES) -> Table:
+def with_wkt(table: Table, cell_size: int = MAX_BYTES, *, always: bool = False) -> Table:
     """The table with its geometry as text, for a format that has no place for one.
 
-    Text past `cell_size` goes on in the columns wkt_part2, wkt_part3 and so on.
+    Text past `cell_size` goes on in the columns wkt_part2, wkt_part3 and so on. Unless
+    `always`, no column is added where no row has a geometry.
     """
-    if table.shapes is None or not any(table.shapes.wkb):
+    if table.shapes is None or not (always or any(table.shapes.wkb)):
         return table
     name = (table.shapes.crs and crs_name(table.shapes.crs)) or WGS84
     prefix = f"SRID={name[5:]};" if name.startswith("EPSG:") and name != WGS84 else ""

@@ -1,9 +1,10 @@
 """GeoPackage. One that was read is written back as a copy with only the changed columns set."""
 
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import polars as pl
 import pyarrow as pa
@@ -18,11 +19,13 @@ from yiming.formats.layers import (
     Layer,
     flat_column,
     geometry_type,
-    read_layer,
+    layer_parts,
     table_of_layers,
     write_layer,
 )
-from yiming.formats.table import Reading, Table
+from yiming.formats.parts import Parts
+from yiming.formats.spill import Spill
+from yiming.formats.table import Reading, Shapes, Table
 from yiming.progress import log
 
 _QGIS_TABLES = ("layer_styles", "qgis_projects")
@@ -34,7 +37,7 @@ class Package(NamedTuple):
     layers: list[Layer]
 
 
-def read_geopackage(path: Path, reading: Reading) -> Table:
+def read_geopackage(path: Path, reading: Reading) -> Iterator[Table]:
     """Read the layer that `reading` names, or else all."""
     try:
         names = [str(name) for name, _ in pyogrio.list_layers(path.absolute())]
@@ -43,37 +46,55 @@ def read_geopackage(path: Path, reading: Reading) -> Table:
                 f"{path} has no layer {reading.layer!r}; give --layer {' or '.join(names)}"
             )
         names = [reading.layer] if reading.layer else [n for n in names if n not in _QGIS_TABLES]
-        layers = [read_layer(path, name, return_fids=True) for name in names]
+        pieces = Spill(
+            piece for name in names for piece in layer_parts(path, name, reading, return_fids=True)
+        )
     except (*GDAL_ERRORS, pa.ArrowException) as error:
         raise damaged(path, "a GeoPackage of features", error) from None
-    if not layers:
+    if not names:
         raise InputError(f"{path} has no layer of features; give a file that has one")
-    return table_of_layers(layers, str(path), Package(path.absolute(), layers))
+    # Each part has every layer, if only without rows, and so has every column.
+    empty = {piece.name: piece.emptied() for piece in pieces}
+    if len(pieces) == len(names):
+        groups = reading.grouped(pieces, lambda layer: (layer.frame.height, 0))
+    else:
+        groups = ([piece] for piece in pieces)
+    for group in groups:
+        layers = list((empty | {layer.name: layer for layer in group}).values())
+        yield table_of_layers(layers, str(path), Package(path.absolute(), layers))
 
 
-def write_geopackage(table: Table, file: Path, target: Path) -> None:
+def write_geopackage(parts: Parts, file: Path, target: Path) -> None:
     journal = Path(f"{target}-wal")
     if journal.exists() and journal.stat().st_size:
         raise InputError(f"{target} is open in another program; close it there first")
-    if isinstance(table.original, Package):
+    if isinstance(package := parts[0].original, Package):
         try:
-            _write_copy(table, table.original, file)
+            _write_copy(parts, package.path, file)
         except sqlite3.Error as error:
             raise InputError(f"cannot write {target} ({error}); write .geojson instead") from None
         return
+    shapes = Spill(map(shapes_of, parts))
+    known = next(filter(None, shapes), None)
+    kind = known and geometry_type(filter(None, shapes))
+    for table, own in zip(parts, shapes, strict=True):
+        _append(table, known and (own or Shapes([None] * len(table), known.crs)), kind, file)
+
+
+def _append(table: Table, shapes: Shapes | None, kind: str | None, file: Path) -> None:
     columns: list[pl.Series] = []
     for series in table.frame:  # SQLite does not tell Name from name.
         name = unused_name(series.name, [column.name for column in columns])
         columns.append(flat_column(series).alias(name))
     names = [column.name for column in columns]
-    shapes = shapes_of(table)
     write_layer(
         file,
         columns,
         shapes,
         driver="GPKG",
         layer=file.stem.replace("gpkg", "layer", 1) if file.stem[:4] == "gpkg" else file.stem,
-        geometry_type=shapes and geometry_type(shapes),
+        geometry_type=kind,
+        append=file.exists(),
         layer_options={
             "FID": unused_name("fid", names),
             "GEOMETRY_NAME": unused_name("geom", names),
@@ -81,10 +102,10 @@ def write_geopackage(table: Table, file: Path, target: Path) -> None:
     )
 
 
-def _write_copy(table: Table, package: Package, file: Path) -> None:
+def _write_copy(parts: Parts, original: Path, file: Path) -> None:
     """Every other layer, style, index and coordinate stays as it is, byte for byte."""
     with closing(sqlite3.connect(file)) as database:
-        with closing(sqlite3.connect(f"{package.path.as_uri()}?mode=rw", uri=True)) as source:
+        with closing(sqlite3.connect(f"{original.as_uri()}?mode=rw", uri=True)) as source:
             source.backup(database)
         database.execute("PRAGMA journal_mode = DELETE")
         # The spatial index's triggers must compile, though they run only if a geometry changes.
@@ -93,20 +114,26 @@ def _write_copy(table: Table, package: Package, file: Path) -> None:
         views = {
             row[0] for row in database.execute("SELECT name FROM sqlite_master WHERE type='view'")
         }
-        start = 0
         with database:
-            for layer in package.layers:
-                rows = table.frame[start : start + layer.frame.height]
-                start += layer.frame.height
-                if layer.name in views:
-                    log.warning("%s is a view, so it gets no new columns", layer.name)
-                elif table.changed:
-                    _set_columns(database, layer, [rows[name] for name in table.changed])
+            for table in parts:
+                for layer, rows in _by_layer(table):
+                    if layer.name in views and not table.first_row:
+                        log.warning("%s is a view, so it gets no new columns", layer.name)
+                    if layer.name not in views and table.changed:
+                        _set_columns(database, layer, [rows[name] for name in table.changed])
+
+
+def _by_layer(table: Table) -> Iterator[tuple[Layer, pl.DataFrame]]:
+    start = 0
+    for layer in cast(Package, table.original).layers:
+        yield layer, table.frame[start : start + layer.frame.height]
+        start += layer.frame.height
 
 
 def _set_columns(database: sqlite3.Connection, layer: Layer, columns: list[pl.Series]) -> None:
     name = _quoted(layer.name)
-    present = {column.casefold() for column in layer.frame.columns}
+    stored = database.execute("SELECT name FROM pragma_table_info(?)", [layer.name])
+    present = {column.casefold() for (column,) in stored}
     values = []
     for series in map(flat_column, columns):
         kind = (

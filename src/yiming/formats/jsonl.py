@@ -6,12 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from yiming.errors import InputError
 from yiming.formats.cells import frame_of
-from yiming.formats.table import Table, text_of
+from yiming.formats.table import Reading, Table, text_of
 
 Record = dict[str, Any]
 Keys = tuple[str, ...]
@@ -49,16 +48,11 @@ def parse_json(text: str, source: str, first_line: int = 1) -> Any:
     return value
 
 
-def read_jsonl(lines: Iterable[str], source: str) -> Table:
-    numbers = []
-
-    def records() -> Iterator[Any]:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                numbers.append(number)
-                yield parse_json(line, source, number)
-
-    return table_of_records(records(), source, numbers)
+def read_jsonl(lines: Iterable[str], source: str, reading: Reading) -> Iterator[Table]:
+    filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+    for part in reading.grouped(filled, lambda numbered: (1, len(numbered[1]))):
+        records = (parse_json(line.rstrip("\r\n"), source, number) for number, line in part)
+        yield table_of_records(records, source, [number for number, _ in part])
 
 
 def table_of_records(records: Iterable[Any], source: str, lines: list[int] | None = None) -> Table:
@@ -100,11 +94,18 @@ def _finite(value: Any) -> Any:
     )
 
 
-def write_jsonl(table: Table, file: Path) -> None:
-    with file.open("w", encoding="utf-8", newline="\n") as output:
-        output.writelines(to_json(record) + "\n" for record in json_records(table))
+def jsonl_texts(tables: Iterable[Table]) -> Iterator[str]:
+    return (to_json(record) + "\n" for table in tables for record in json_records(table))
 
 
-def write_json(table: Table, file: Path) -> None:
-    rows = ",\n".join(map(to_json, json_records(table)))
-    file.write_text(f"[\n{rows}\n]\n", encoding="utf-8", newline="\n")
+def json_texts(tables: Iterable[Table]) -> Iterator[str]:
+    yield from array_texts(record for table in tables for record in json_records(table))
+    yield "\n"
+
+
+def array_texts(records: Iterable[Record]) -> Iterator[str]:
+    """A JSON array with one record a line."""
+    yield "[\n"
+    for number, record in enumerate(records):
+        yield (",\n" if number else "") + to_json(record)
+    yield "\n]"

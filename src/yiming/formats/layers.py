@@ -1,21 +1,20 @@
 """Layers of features read and written through GDAL, for GeoPackage and Shapefile."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyogrio
 import shapely
 
 from yiming.errors import InputError
-from yiming.formats.arrow import arrow_column, frame_of_arrow
+from yiming.formats.arrow import arrow_column, arrow_parts, frame_of_arrow
 from yiming.formats.cells import as_text, as_typed, unused_name
 from yiming.formats.geometry import crs_name, from_wkb, reprojected
-from yiming.formats.table import Shapes, Table
+from yiming.formats.table import Reading, Shapes, Table
 from yiming.progress import log
 
 GDAL_ERRORS = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, OSError)
@@ -32,14 +31,27 @@ class Layer(NamedTuple):
     shapes: Shapes | None
     schema: pa.Schema
 
+    def emptied(self) -> "Layer":
+        shapes = self.shapes and self.shapes._replace(wkb=[])
+        return self._replace(frame=self.frame.clear(), shapes=shapes)
+
 
 def read_layer(path: Path, name: str, **options: Any) -> Layer:
-    with warnings.catch_warnings(action="ignore"):
-        facts, stored = pyogrio.read_arrow(path.absolute(), layer=name, **options)
-    stored.validate(full=True)
-    column = (facts["geometry_name"] or "wkb_geometry") if facts["geometry_type"] else None
-    shapes = Shapes(stored[column].to_pylist(), facts["crs"]) if column else None
-    return Layer(name, frame_of_arrow(stored, column), shapes, stored.schema)
+    (layer,) = layer_parts(path, name, Reading(), **options)
+    return layer
+
+
+def layer_parts(path: Path, name: str, reading: Reading, **options: Any) -> Iterator[Layer]:
+    options |= {"layer": name, "batch_size": reading.rows_at_once, "use_pyarrow": True}
+    with (
+        warnings.catch_warnings(action="ignore"),
+        pyogrio.open_arrow(path.absolute(), **options) as (facts, reader),
+    ):
+        column = (facts["geometry_name"] or "wkb_geometry") if facts["geometry_type"] else None
+        for stored in arrow_parts(reader, reader.schema, reading):
+            stored.validate(full=True)
+            shapes = Shapes(stored[column].to_pylist(), facts["crs"]) if column else None
+            yield Layer(name, frame_of_arrow(stored, column), shapes, stored.schema)
 
 
 def table_of_layers(layers: Sequence[Layer], source: str, original: object) -> Table:
@@ -88,13 +100,14 @@ def flat_column(series: pl.Series) -> pl.Series:
     return as_text(series)
 
 
-def geometry_type(shapes: Shapes) -> str:
+def geometry_type(parts: Iterable[Shapes]) -> str:
     """The name of the one type that all shapes have, or "Unknown"."""
-    geometries = from_wkb(shapes.wkb)
-    types = np.unique(shapely.get_type_id(geometries[~shapely.is_missing(geometries)]))
-    if len(types) != 1:
-        return "Unknown"
-    return str(_TYPE_NAMES.split()[types[0]]) + (" Z" if shapely.has_z(geometries).any() else "")
+    types, has_z = set(), False
+    for shapes in parts:
+        geometries = from_wkb(shapes.wkb)
+        types |= set(shapely.get_type_id(geometries).tolist()) - {shapely.GeometryType.MISSING}
+        has_z |= shapely.has_z(geometries).any()
+    return _TYPE_NAMES.split()[types.pop()] + " Z" * int(has_z) if len(types) == 1 else "Unknown"
 
 
 def write_layer(

@@ -1,6 +1,8 @@
 """Parquet and GeoParquet."""
 
 import json
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,10 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from yiming.errors import InputError
-from yiming.formats.arrow import arrow_column, frame_of_arrow
-from yiming.formats.cells import as_typed, unused_name
-from yiming.formats.files import check_size, damaged
-from yiming.formats.table import WGS84, Shapes, Table
+from yiming.formats.arrow import arrow_column, arrow_parts, frame_of_arrow
+from yiming.formats.cells import unused_name
+from yiming.formats.files import BLOCK_BYTES, check_size, damaged
+from yiming.formats.parts import check_rows
+from yiming.formats.table import WGS84, Reading, Shapes, Table
 
 
 class ArrowTable(NamedTuple):
@@ -20,22 +23,26 @@ class ArrowTable(NamedTuple):
     table: pa.Table
 
 
-def read_parquet(path: Path) -> Table:
+def read_parquet(path: Path, reading: Reading) -> Iterator[Table]:
     try:
         with path.open("rb") as stream:
-            file = pq.ParquetFile(stream)
+            file = pq.ParquetFile(stream, buffer_size=BLOCK_BYTES, pre_buffer=False)
             groups = map(file.metadata.row_group, range(file.num_row_groups))
-            check_size(sum(group.total_byte_size for group in groups), str(path))
-            stored = file.read()
-        column, crs = _geometry_column(stored.schema, path)
+            size = sum(group.total_byte_size for group in groups)
+            check_size(size, str(path), reading.most_bytes)
+            check_rows(file.metadata.num_rows, str(path))
+            column, crs = _geometry_column(file.schema_arrow, path)
+            for stored in arrow_parts(
+                file.iter_batches(reading.rows_at_once), file.schema_arrow, reading
+            ):
+                yield Table(
+                    frame_of_arrow(stored, without=column),
+                    str(path),
+                    shapes=Shapes(stored[column].to_pylist(), crs) if column else None,
+                    original=ArrowTable(stored),
+                )
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise damaged(path, "a Parquet file", error) from None
-    return Table(
-        frame_of_arrow(stored, without=column),
-        str(path),
-        shapes=Shapes(stored[column].to_pylist(), crs) if column else None,
-        original=ArrowTable(stored),
-    )
 
 
 def _geometry_column(schema: pa.Schema, path: Path) -> tuple[str | None, str | None]:
@@ -51,20 +58,28 @@ def _geometry_column(schema: pa.Schema, path: Path) -> tuple[str | None, str | N
     return column, json.dumps(crs) if isinstance(crs, dict) else crs
 
 
-def write_parquet(table: Table, file: Path) -> None:
+def write_parquet(tables: Iterable[Table], file: Path) -> None:
+    parts = map(_stored, tables)
+    first = next(parts)
+    with pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
+        for part in chain([first], parts):
+            writer.write_table(part)
+
+
+def _stored(table: Table) -> pa.Table:
     if isinstance(table.original, ArrowTable):
         stored = table.original.table
         for name in table.changed:
-            values = arrow_column(as_typed(table.frame[name]))
+            values = arrow_column(table.frame[name])
             if name in stored.schema.names:
                 stored = stored.set_column(stored.schema.names.index(name), name, values)
             else:
                 stored = stored.append_column(name, values)
     else:
-        stored = pa.table({series.name: arrow_column(as_typed(series)) for series in table.frame})
+        stored = pa.table({series.name: arrow_column(series) for series in table.frame})
         if table.shapes is not None:
             stored = _with_geometry(stored, table.shapes)
-    pq.write_table(stored, file, compression="zstd")
+    return stored
 
 
 def _with_geometry(stored: pa.Table, shapes: Shapes) -> pa.Table:

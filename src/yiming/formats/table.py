@@ -7,10 +7,11 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from yiming.errors import InputError
+from yiming.formats.files import MAX_BYTES, MAX_BYTES_IN_PARTS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,6 +20,9 @@ WGS84 = "EPSG:4326"
 FORMULA = r"(=|[-+@].*[A-Za-z][(|].*[)!])"
 """The start of text that a spreadsheet would run. In CSV an apostrophe before it keeps it text."""
 _THOUSANDS_OR_DECIMALS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
+_PART_SIZE = 32 * 1024**2
+
+Item = TypeVar("Item")
 
 
 class Shapes(NamedTuple):
@@ -36,6 +40,32 @@ class Reading(NamedTuple):
     layer: str | None = None
     expect: frozenset[str] = frozenset()
     """The `column_key` of each name that the header may hold."""
+    part_rows: int | None = None
+    """How many rows make a part, if the table need not come in one."""
+
+    @property
+    def most_bytes(self) -> int:
+        return MAX_BYTES_IN_PARTS if self.part_rows else MAX_BYTES
+
+    @property
+    def rows_at_once(self) -> int:
+        """For a reader that takes rows in batches, several of which make a part."""
+        return -(-self.part_rows // 20) if self.part_rows else 20_000
+
+    def grouped(
+        self, items: Iterable[Item], measure: Callable[[Item], tuple[int, int]]
+    ) -> Iterator[list[Item]]:
+        """The items of each part, of which there is at least one. `measure` is rows and bytes."""
+        group: list[Item] = []
+        rows = size = 0
+        for item in items:
+            if self.part_rows and (rows >= self.part_rows or size >= _PART_SIZE):
+                yield group
+                group, rows, size = [], 0, 0
+            group.append(item)
+            more_rows, more_bytes = measure(item)
+            rows, size = rows + more_rows, size + more_bytes
+        yield group
 
 
 def column_key(name: str) -> str:
@@ -91,6 +121,25 @@ class Table:
         self.original = original
         """What the reader kept, so that a writer of the same format alters `changed` alone."""
         self.changed: tuple[str, ...] = ()
+        self.first_row = 0
+        """How many rows of the file lie before this part of it."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Polars pickles no column of the type Object."""
+        columns = {s.name: s.to_list() if s.dtype.is_object() else s for s in self.frame}
+        return vars(self) | {"frame": (columns, len(self))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        import polars as pl
+
+        columns, height = state["frame"]
+        series = [pl.Series(n, c, pl.Object) if type(c) is list else c for n, c in columns.items()]
+        vars(self).update(state, frame=pl.DataFrame(series or None, height=height))
+
+    def __copy__(self) -> Table:
+        table = Table(self.frame)
+        vars(table).update(vars(self))
+        return table
 
     @classmethod
     def from_columns(cls, columns: Mapping[str, Sequence[Any]]) -> Table:
@@ -186,5 +235,5 @@ class Table:
     def where(self, row: int) -> str:
         """A row's place in its file, for a message."""
         if self.lines is None:
-            return f"{self.source}, row {row + 1}"
+            return f"{self.source}, row {self.first_row + row + 1}"
         return f"{self.source}, line {self.lines[row]}"

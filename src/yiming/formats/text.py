@@ -1,0 +1,33 @@
+"""A text that readers go over more than once, though it came from a pipe or is very long."""
+
+import io
+from collections.abc import Iterable, Iterator
+
+from yiming.formats.files import BLOCK_BYTES
+from yiming.formats.spill import scratch_file, spilling
+
+
+class Text:
+    def __init__(self, blocks: Iterable[str]) -> None:
+        self._file = scratch_file(self)
+        self.has_quotes = False
+        for block in blocks:
+            self.has_quotes |= '"' in block
+            with spilling():
+                self._file.write(block.encode())
+        self.size: int = self._file.tell()
+        """In bytes of UTF-8."""
+        self._text = io.TextIOWrapper(self._file, "utf-8", newline="")
+        self._text.seek(0)
+        self.start = self._text.read(BLOCK_BYTES)
+        """Enough of it to tell its layout by."""
+
+    def lines(self) -> Iterator[str]:
+        """Lines with their endings: LF, CRLF or CR. A later call ends this one."""
+        self._text.seek(0)
+        # Unlike the file's own iterator, this one keeps the file's owner alive.
+        yield from iter(self._text.readline, "")
+
+    def whole(self) -> str:
+        self._text.seek(0)
+        return self._text.read()
