@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from yiming.errors import InputError
-from yiming.evaluation.encoder import Encoder
+from yiming.evaluation.encoder import DEFAULT_ENCODER, Encoder, load_encoder
 from yiming.evaluation.hallucination import check
 from yiming.evaluation.rows import Row
 
@@ -65,6 +65,10 @@ def test_the_end_of_a_long_text_counts(default_encoder, filler):
     assert len(first.tokens) >= 300
     assert first.spans[-1, 1] == len(texts[0])
     assert not np.array_equal(first.vector, second.vector)
+
+
+def test_an_encoder_is_loaded_once(default_encoder):
+    assert load_encoder() is load_encoder(DEFAULT_ENCODER, layers=None)
 
 
 def test_map_keeps_the_order_of_rows(default_encoder):

@@ -143,10 +143,12 @@ class Encoder:
             return dict(zip(ordered, (pair for batch in done for pair in batch), strict=True))
 
 
-@cache
+_loaded = cache(Encoder)
+
+
 def load_encoder(model: str = DEFAULT_ENCODER, layers: int | None = None) -> Encoder:
-    """The process's one copy of an encoder."""
-    return Encoder(model, layers=layers)
+    """The process's one copy of an encoder, however its arguments are spelt."""
+    return _loaded(model, layers=layers)
 
 
 _Forward = Callable[[list[list[int]]], tuple[Floats, Floats]]
