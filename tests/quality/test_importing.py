@@ -3,6 +3,7 @@ import json
 import pytest
 
 from yiming.errors import InputError
+from yiming.evaluation.bench.run import BenchOptions, run_bench
 from yiming.evaluation.curation.importing import import_items
 from yiming.evaluation.curation.steps import import_files, perturb_file
 from yiming.evaluation.suite import read_suite
@@ -114,6 +115,29 @@ def test_adding_a_set_keeps_the_suite_and_replaces_nothing_unasked(file, tmp_pat
     ]
 
 
+def test_a_table_of_several_systems_gives_each_segment_once(file, tmp_path):
+    segments = [("Thanks", "Danke"), ("Bye", "Tschüss"), ("Thanks", "Danke")]
+    rows = [f"{system},{src},{ref},{ref}\n" for src, ref in segments for system in "ab"]
+    path = file("outputs.csv", "System,src,ref,hyp\n" + "".join(rows))
+    assert import_files([path], tmp_path / "all.csv", lang="en-de") == 6
+    import_files([path], tmp_path / "suite.toml", lang="en-de")
+    assert [item.src for item in read_suite(tmp_path).items["outputs"]] == [
+        "Thanks",
+        "Bye",
+        "Thanks",
+    ]
+    results = run_bench([str(path)], tmp_path, options=BenchOptions(embeddings=False))
+    assert results.columns["chrf"].cases == 3
+    assert [results.systems[name].scores["chrf"].score for name in "ab"] == [100, 100]
+    with pytest.raises(InputError, match="make a suite of it"):
+        read_suite(path)
+
+
+def test_plain_files_may_end_in_blank_lines(file):
+    paths = [file("a.en", "one\r\n"), file("a.de", "eins\n\n\n")]
+    assert triples(import_items(paths, lang="en-de")) == [("en-de", "one", ["eins"])]
+
+
 def test_perturb_writes_a_seeded_robustness_set(file, tmp_path):
     rows = file("rows.csv", "src,ref\nThis leather wallet arrived quickly,Schnell da\n7,7\n")
     glossary = file("terms.csv", "en,de\nwallet,Geldbörse\n")
@@ -130,7 +154,7 @@ def test_perturb_writes_a_seeded_robustness_set(file, tmp_path):
 @pytest.mark.parametrize(
     ("files", "lang", "message"),
     [
-        ({"a.en": "one\ntwo\n", "a.de": "eins\n"}, "en-de", r"a.en has 2 lines and .*a.de has 1"),
+        ({"a.en": "one\ntwo\n", "a.de": "eins\n"}, "en-de", r"a.en has 2 lines but .*a.de has 1"),
         ({"a.en": "one\n"}, None, "give --lang"),
         ({"a.en": ""}, "en-de", "no segments"),
         ({"a.en": "Hi\n", "a.de": "[F]Sie\n"}, "en-de", r"line 1: .*do not pair up"),

@@ -71,6 +71,13 @@ def test_a_table_may_give_its_own_splits():
     assert len(splits.train) + len(splits.dev) == 81  # Two rows share the last test source.
 
 
+def test_unrated_rows_are_left_out_and_too_many_are_refused(monkeypatch):
+    assert [rating.mos for rating in ratings(score=["", " ", "80"] * 30)] == [4] * 30
+    monkeypatch.setattr("yiming.evaluation.mos.ratings.MOST_ROWS", 89)
+    with pytest.raises(InputError, match="90 rows and the limit is 89"):
+        ratings()
+
+
 def test_balancing_lifts_rare_scores():
     weights = balancing_weights(ratings(score=[100] * 81 + [0] * 9))
     assert (weights[-1] / weights[0], weights.mean()) == pytest.approx((3, 1))
@@ -81,7 +88,7 @@ def test_balancing_lifts_rare_scores():
     [
         ({"score": [101] * 90}, 90, "row 1: the rating '101' is not on the scale 0:100"),
         ({"score": ["good"] * 90}, 90, "not on the scale"),
-        ({"score": [None] * 90}, 90, "not on the scale"),
+        ({"score": [None] * 41 + [50] * 49}, 90, "there are 49 rated rows"),
         ({"score": [70] * 90}, 90, "constant"),
         ({"doc": ["one"] * 90}, 90, "too few documents"),
         ({}, 30, "needs 50 or more"),

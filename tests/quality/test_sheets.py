@@ -109,6 +109,27 @@ def test_bad_sheets_name_their_cause(work, answer, message):
         agree_file(work / "rating")
 
 
+def test_a_sheet_may_come_back_changed_but_not_under_a_strange_name(work):
+    key, sheets = assign_outputs(work), work / "rating" / "sheets"
+    rows = "".join(f"{code.lower()};4,0\r\n" for code in key.people["kind"])
+    (sheets / "Kind.CSV").write_text(f"\ufeffMy ratings\r\n\r\nCode;Score\r\n{rows};\r\n", "utf-8")
+    (sheets / "~$kind.xlsx").touch()
+    assert agree_file(work / "rating").ratings == 9
+    (sheets / "harsh.xlsx").rename(sheets / "harsh (1).xlsx")
+    with pytest.raises(InputError, match=r"harsh \(1\).xlsx is nobody's sheet"):
+        agree_file(work / "rating")
+
+
+def test_what_a_sheet_cannot_hold_is_refused(work, monkeypatch):
+    monkeypatch.setattr("yiming.evaluation.curation.sheets._MOST_ROWS", 8)
+    with pytest.raises(InputError, match="9 rows, too many"):
+        assign_outputs(work)
+    (work / "acme.txt").write_text("gut\n" * 4 + "lang " * 9000)
+    with pytest.raises(InputError, match=r"acme.txt, line 5: .*limit is 10,000"):
+        assign_outputs(work)
+    assert not (work / "rating").exists()
+
+
 def test_work_is_not_replaced_and_a_later_key_is_refused(work):
     with pytest.raises(InputError, match="at least 2"):
         assign_outputs(work, raters=["one"])
@@ -125,13 +146,15 @@ def test_work_is_not_replaced_and_a_later_key_is_refused(work):
 
 def test_three_layouts_of_ratings_agree(tmp_path):
     layouts = [
-        "id,rater,score\n1,a,1\n1 , b,2\n2,a,4\n2,b,5\n2,c,5\n3,c,3\n",
-        "id,rater_a,rater_b,rater_c\n1,1,2,\n2,4,5,5\n3,,,3\n",
+        "id,rater,score\n1,a,1\n1 , B,2\n2,a,4\n2,b,5\n2,c,5\n3,c,3\n",
+        "Who,Ratings,\nid, rater_a, Rater B, rater_c\n1,1,2,\n2,4,5,5\n3,,,3\n",
         'id,raters\n1,"[1, 2]"\n2,"[4, 5, 5]"\n3,[3]\n',
     ]
     for text in layouts:
         (tmp_path / "ratings.csv").write_text(text)
-        assert agree_file(tmp_path / "ratings.csv").alpha_interval == pytest.approx(29 / 33)
+        findings = agree_file(tmp_path / "ratings.csv")
+        assert findings.alpha_interval == pytest.approx(29 / 33)
+        assert len(findings.raters) == (0 if "raters" in text else 3)
 
 
 def independent_alpha(units, level):

@@ -84,7 +84,7 @@ def test_identical_systems_do_not_differ_on_any_score(bench, system):
 def test_a_level_without_items_is_left_out_and_said_to_be(bench, system):
     results = bench(("flawed", system(FLAWS)), only=["taboo", "polite"], pairs=["en-ja"])
     assert values(results, "flawed")["composite"] == 100
-    assert "No item tests the domain level, so the composite leaves it out." in results.notes
+    assert results.notes[-1].startswith("No item tests the general or domain level")
 
 
 def test_each_domain_uses_its_mos_model_and_a_failure_scores_nothing(

@@ -97,3 +97,9 @@ def test_a_glossary_applies_to_any_of_its_pairs_and_prefers_the_longer_term(tmp_
     assert missed_terms("我们接受所有银行卡。", terms, "zh") == ["credit card"]
     assert base.terms_in("Zwei Karten, bitte.", "de", "en") == {"Karte": ["card"]}
     assert base.terms_in("One card.", "en", "id") == {}
+
+
+@pytest.mark.parametrize("text", ["Name,Name_ZH\ncard,卡", "name,en,zh\nbutton 7,card,卡"])
+def test_the_column_name_is_english_only_in_a_glossary_of_places(tmp_path, text):
+    (tmp_path / "terms.csv").write_text(text, encoding="utf-8")
+    assert TermBase.read(tmp_path / "terms.csv").terms_in("A card", "en", "zh") == {"card": ["卡"]}

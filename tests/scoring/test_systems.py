@@ -174,7 +174,18 @@ def test_outputs_for_another_suite_are_refused(ask, tmp_path, rows, message):
         ask(outputs(tmp_path, rows))
 
 
+def test_a_row_has_failed_only_if_it_has_no_translation(ask, tmp_path):
+    (tmp_path / "out.csv").write_text("id,hyp,error\na/1,eins,minor\na/2 ,,timed out\na/3,drei,\n")
+    assert ask("out.csv") == ["eins", "timed out", "drei"]
+
+
+def test_systems_that_ran_on_other_pairs_are_no_part_of_a_run(tmp_path):
+    rows = "ours,two lines,zwei,en,de\nlost,other,anders,en,de\ntheirs,two lines,deux,en,fr\n"
+    (tmp_path / "out.csv").write_text(f"system,src,hyp,src_lang,tgt_lang\n{rows}")
+    assert list(open_systems(["out.csv"], REQUESTS, SystemOptions(), None)) == ["ours", "lost"]
+
+
 def test_plain_outputs_need_a_line_for_each_request(ask, tmp_path):
     (tmp_path / "out.txt").write_text("eins\nzwei\n")
-    with pytest.raises(InputError, match=r"has 3 lines but out\.txt has 2"):
+    with pytest.raises(InputError, match=r"has 3 lines but out\.txt has 2.*curate import"):
         ask("out.txt")

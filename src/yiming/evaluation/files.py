@@ -14,6 +14,7 @@ from yiming.formats import read_lines
 _TABLES = {
     ".csv", ".json", ".jsonl", ".ndjson", ".ods", ".parquet", ".tab", ".tsv", ".xls", ".xlsx",
 }  # fmt: skip
+_SPLITS = {"train": "train", "dev": "dev", "val": "dev", "test": "test"}
 
 STRICT = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 """For what people write by hand, where an unknown field is a mistake."""
@@ -69,6 +70,12 @@ def suffix_of(path: Path) -> str:
 def is_table(path: Path) -> bool:
     """Whether a file has columns. Any other, such as `test.de`, has a segment on each line."""
     return suffix_of(path) in _TABLES
+
+
+def split_name(cell: str) -> str:
+    """`train`, `dev` or `test` for a cell such as Validation or test20; any other in lower case."""
+    name = cell.strip().lower()
+    return next((split for start, split in _SPLITS.items() if name.startswith(start)), name)
 
 
 def make_folder(folder: Path) -> None:

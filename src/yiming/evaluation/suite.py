@@ -10,9 +10,17 @@ import tomlkit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from yiming.errors import InputError
-from yiming.evaluation.files import STRICT, located, make_folder, only_utf8, read_versioned
+from yiming.evaluation.files import (
+    STRICT,
+    is_table,
+    located,
+    make_folder,
+    only_utf8,
+    read_versioned,
+)
 from yiming.evaluation.segments import clean_segment
 from yiming.formats import atomic_path, read_lines
+from yiming.formats.table import column_key, text_of
 from yiming.languages import normalise_language
 
 FORMAT = 1
@@ -81,6 +89,11 @@ class Item(BaseModel):
     def pair(self) -> str:
         return f"{self.src_lang}-{self.tgt_lang}"
 
+    def meta_text(self, names: Iterable[str]) -> str:
+        """The first of the user's own fields that has one of these names, however it is spelt."""
+        cells = {column_key(name): cell for name, cell in self.meta.items()}
+        return next((text_of(cells[key]) for key in map(column_key, names) if key in cells), "")
+
 
 class SetSpec(BaseModel):
     """A set's table in the TOML file. Paths are relative to that file."""
@@ -132,6 +145,8 @@ class Suite:
 def read_suite(path: Path = STARTER) -> Suite:
     """Read and validate a suite, given its TOML file or the folder that has `suite.toml`."""
     path = path / "suite.toml" if path.is_dir() else path
+    if is_table(path):
+        raise InputError(f"{path} is a table; make a suite of it with `yiming curate import`")
     cure = f"start the file with format = {FORMAT}"
     manifest = read_versioned(path, tomllib.loads, Manifest, FORMAT, cure)
     items = {spec.name: _read_items(path.parent / spec.file_name, spec) for spec in manifest.sets}

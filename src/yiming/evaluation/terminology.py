@@ -5,15 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from yiming.errors import InputError
+from yiming.evaluation.files import located
 from yiming.evaluation.segments import clean_segment
 from yiming.evaluation.terms import TermMatcher
 from yiming.formats import read_table
+from yiming.formats.table import column_key
 from yiming.languages import LANGUAGES, normalise_language
 
 Terms = Mapping[str, Sequence[str]]
 """Source terms, each with the translations that are accepted for it."""
 
-_PLACE_COLUMNS = {"name": "en", "name_zh": "zh"}
+_PLACE_COLUMNS = {"name": "en", "namezh": "zh"}
+"""By `column_key`: a glossary of place names serves as one of terms."""
 
 
 class TermBase:
@@ -57,18 +60,21 @@ def _concepts(path: Path, encoding: str | None) -> list[dict[str, list[str]]]:
     names = [name for code, language in LANGUAGES.items() for name in (code, language.name)]
     table = read_table(path, encoding=encoding, expect=[*names, *_PLACE_COLUMNS])
     columns: dict[str, list[str]] = {}
+    renamed = _PLACE_COLUMNS if table.matching(["name_zh"]) else {}
     for column in table.frame.columns:
         with suppress(InputError):
-            texts = table.texts(column)
-            numbered = column.lower() == "id" and all(any(map(str.isdigit, t)) for t in texts)
+            key, texts = column_key(column), table.texts(column)
+            numbered = key == "id" and all(any(map(str.isdigit, t)) for t in texts if t)
             if not numbered:  # A column of row numbers is not Indonesian.
-                columns.setdefault(normalise_language(_PLACE_COLUMNS.get(column, column)), texts)
+                columns.setdefault(normalise_language(renamed.get(key, column)), texts)
     if len(columns) < 2:
         raise InputError(f"{path} needs a column for each language, named like en, de or zh")
-    return [
-        {
-            language: [form for part in clean_segment(cell).split("|") if (form := part.strip())]
-            for language, cell in zip(columns, row, strict=True)
-        }
-        for row in zip(*columns.values(), strict=True)
-    ]
+    concepts = []
+    for row in range(len(table)):
+        with located(table.where(row)):
+            concepts.append({language: _forms(texts[row]) for language, texts in columns.items()})
+    return concepts
+
+
+def _forms(cell: str) -> list[str]:
+    return [form for part in clean_segment(cell).split("|") if (form := part.strip())]

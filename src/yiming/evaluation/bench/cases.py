@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from yiming.errors import InputError
+from yiming.evaluation.files import only_utf8
 from yiming.evaluation.robustness import PERTURBATIONS, perturb
 from yiming.evaluation.suite import Item, SetSpec, Suite
 from yiming.evaluation.systems.request import Request
@@ -52,7 +53,8 @@ def plan(
         if only and spec.name not in only and spec.task not in only:
             continue
         term_bases = [glossary] if glossary else []
-        term_bases += [TermBase.read(suite.folder / spec.glossary)] if spec.glossary else []
+        with only_utf8():
+            term_bases += [TermBase.read(suite.folder / spec.glossary)] if spec.glossary else []
         for item in suite.items[spec.name]:
             if not wanted or item.pair in wanted:
                 cases += _cases(spec, item, term_bases, suite.manifest.seed)

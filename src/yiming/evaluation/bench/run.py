@@ -80,7 +80,7 @@ def run_bench(
     ]
     log.info("Judging %s answers", f"{len(answers):,}")
     results = summarise(suite.manifest, cases, Judged(answers, judges))
-    results.notes += notes
+    results.notes[:0] = notes
     results.gate = list(gate.checks(results))
     if output:
         _write(results, answers, output)
@@ -107,7 +107,7 @@ def _judges(
             if gated or mos:  # A release must not pass on fewer checks than were asked for.
                 raise type(error)(f"{error}; or run with --no-embeddings") from error
             embeddings = False
-            notes.append(f"The sentence encoder could not be loaded: {error}.")
+            notes.append(f"Embeddings were off, as their model could not be loaded: {error}.")
     if domains and not embeddings:
         notes.append("MOS needs embeddings, so the domain level leaves it out.")
     has_glossary = options.glossary or any(spec.glossary for spec in sets.values())

@@ -64,6 +64,7 @@ def summarise(manifest: Manifest, cases: Sequence[Case], judged: Judged) -> Resu
     }
     parts = {"composite": list(layout.levels), **layout.levels}
     absent = [label.lower() for level, label in LEVELS.items() if level not in layout.levels]
+    untested = f"No item tests the {' or '.join(absent)} level, so the composite leaves it out."
     return Results(
         suite=manifest.name,
         description=manifest.description,
@@ -78,13 +79,7 @@ def summarise(manifest: Manifest, cases: Sequence[Case], judged: Judged) -> Resu
         group_sizes={kind: {n: len(rows) for n, rows in of.items()} for kind, of in groups.items()},
         systems=systems,
         signatures=judged.signatures,
-        notes=[
-            *judged.notes,
-            *(
-                f"No item tests the {level} level, so the composite leaves it out."
-                for level in absent
-            ),
-        ],
+        notes=judged.notes + [untested] * bool(absent),
     )
 
 

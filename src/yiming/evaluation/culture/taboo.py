@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from yiming.errors import InputError
 from yiming.evaluation.culture.judgement import Judgement, not_translated
+from yiming.evaluation.files import located, only_utf8
 from yiming.evaluation.rows import Row
 from yiming.evaluation.terms import TermMatcher
 from yiming.evaluation.words import language_data
@@ -29,7 +29,9 @@ class TabooLists:
                 listed = (term.strip() for term in terms.split(","))
                 self._categories[language] |= dict.fromkeys(listed, category.replace("-", " "))
         for path in paths:
-            for language, term in _read_list(Path(path)):
+            with only_utf8():
+                entries = list(_read_list(Path(path)))
+            for language, term in entries:
                 self._categories[language][term] = f"listed in {Path(path).name}"
         self._matchers = {code: self._matchers_for(code) for code in LANGUAGES}
 
@@ -90,8 +92,7 @@ def _read_list(path: Path) -> Iterator[tuple[str, str]]:
         )
         entries = [(table.where(row), tags[row], terms[row]) for row in range(len(table))]
     for where, tag, term in entries:
-        try:
-            if term.strip():
-                yield normalise_language(tag), term.strip()
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from error
+        if term.strip():
+            with located(where):
+                language = normalise_language(tag)
+            yield language, term.strip()

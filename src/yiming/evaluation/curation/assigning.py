@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from yiming.errors import InputError
 from yiming.evaluation.curation.sheets import Job, Key
+from yiming.evaluation.files import located
 from yiming.evaluation.mos.ratings import DOCUMENT_NAMES
 from yiming.evaluation.rows import USUAL_NAMES
+from yiming.evaluation.segments import aligned, clean_segment
 from yiming.evaluation.suite import Item
-from yiming.formats.table import column_key, text_of
 
 
 def assign_translators(items: Sequence[Item], names: Sequence[str]) -> Key:
@@ -18,7 +19,7 @@ def assign_translators(items: Sequence[Item], names: Sequence[str]) -> Key:
     jobs = _coded([Job(item=item) for item in items], random.Random(0))
     documents: dict[tuple[str, str], list[str]] = {}
     for code, job in jobs.items():
-        document = _meta(job.item, DOCUMENT_NAMES) or code
+        document = job.item.meta_text(DOCUMENT_NAMES) or code
         documents.setdefault((job.item.pair, document), []).append(code)
     loads = Counter[str]()
     for codes in documents.values():
@@ -58,20 +59,18 @@ def assign_raters(
 
 
 def _rating_jobs(items: Sequence[Item], outputs: Mapping[str, Sequence[str]]) -> list[Job]:
-    for system, lines in outputs.items():
-        if len(lines) != len(items):
-            raise InputError(
-                f"{system} has {len(lines):,} lines for {len(items):,} sources; give one for each"
-            )
-    has_outputs = any(_meta(item, USUAL_NAMES["hyp"]) for item in items)
+    lines = aligned({"the list of sources": [item.src for item in items], **outputs})
+    has_outputs = any(item.meta_text(USUAL_NAMES["hyp"]) for item in items)
     jobs: dict[tuple[str, str, str], Job] = {}
     for row, item in enumerate(items):
         if outputs:
-            translations = [(system, lines[row]) for system, lines in outputs.items()]
+            translations = [(system, lines[system][row]) for system in outputs]
         elif has_outputs:
-            translations = [(_meta(item, ["system"]), _meta(item, USUAL_NAMES["hyp"]))]
+            with located(f"row {row + 1}"):
+                hyp = clean_segment(item.meta_text(USUAL_NAMES["hyp"]))
+            translations = [(item.meta_text(["system"]), hyp)]
         else:
-            translations = [(_meta(item, ["translator"]), ref) for ref in item.ref]
+            translations = [(item.meta_text(["translator"]), ref) for ref in item.ref]
             item = item.model_copy(update={"ref": []})
         for system, hyp in translations:
             job = jobs.setdefault((item.pair, item.src, hyp), Job(item=item, hyp=hyp))
@@ -93,8 +92,3 @@ def _coded(jobs: Sequence[Job], chance: random.Random) -> dict[str, Job]:
     chance = random.Random(f"{chance.random()} {[(job.item.src, job.hyp) for job in jobs]}")
     numbers = chance.sample(range(10**7, 10**8), len(jobs))
     return {f"S{number}": job for number, job in zip(numbers, jobs, strict=True)}
-
-
-def _meta(item: Item, names: Sequence[str]) -> str:
-    cells = {column_key(name): cell for name, cell in item.meta.items()}
-    return next((text_of(cells[key]) for key in map(column_key, names) if key in cells), "")

@@ -13,13 +13,14 @@ from yiming.errors import InputError
 from yiming.evaluation.curation import agreement
 from yiming.evaluation.curation.corpus import record_of
 from yiming.evaluation.curation.sheets import Key, read_answers, read_key
+from yiming.evaluation.files import located
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.rows import USUAL_NAMES
 from yiming.evaluation.segments import clean_segment
 from yiming.evaluation.suite import Item
 from yiming.evaluation.terms import holds_term
 from yiming.formats import Table, read_table
-from yiming.formats.table import text_of
+from yiming.formats.table import column_key, text_of
 
 RATING_SCALE = Scale(1, 5)
 
@@ -55,7 +56,7 @@ def collect(
 ) -> tuple[Table, Findings]:
     """The table that a folder of sheets, or a table of single ratings, amounts to."""
     if not path.is_dir():
-        usual = (*USUAL_NAMES["src"], *_SCORE_NAMES, *_RATER_NAMES)
+        usual = ("id", *USUAL_NAMES["src"], *_SCORE_NAMES, *_RATER_NAMES)
         table = read_table(path, encoding=encoding, expect=usual)
         units = _units_of(table, scale)
         return _summary(units, scale, {}, named=not table.matching(["raters"]))
@@ -110,7 +111,7 @@ def _term_renderings(translations: Iterable[tuple[Item, str]]) -> dict[str, dict
 def _units_of(table: Table, scale: Scale) -> list[_Rated]:
     """Ratings as a list under `raters`, in columns `rater_NAME`, or a row each with `rater`."""
     records = table.records()
-    wide = [name for name in table.frame.columns if re.fullmatch(r"rater[ _-]?\w+", name, re.I)]
+    wide = [name for name in table.frame.columns if re.fullmatch(r"rater.+", column_key(name))]
     listed, rater = table.column(["raters"]), table.column([*_RATER_NAMES, "rater_id"])
     if listed or not rater:
         if not listed and not wide:
@@ -131,8 +132,11 @@ def _units_of(table: Table, scale: Scale) -> list[_Rated]:
     if not table.matching(USUAL_NAMES["hyp"]):
         identity.append(str(table.column(["id", "item", "segment"], required=True)))
     units: dict[tuple[str, ...], _Rated] = {}
+    spellings: dict[str, str] = {}
     for row, cells in enumerate(zip(*map(table.texts, (rater, score, *identity)), strict=True)):
-        name, cell, *texts = (" ".join(clean_segment(cell).split()) for cell in cells)
+        with located(table.where(row)):
+            name, cell, *texts = (" ".join(clean_segment(cell).split()) for cell in cells)
+        name = spellings.setdefault(name.casefold(), name)
         rest = {column: v for column, v in records[row].items() if column not in (rater, score)}
         unit = units.setdefault(tuple(texts), _Rated([rest]))
         if cell and (not name or name in unit.ratings):
@@ -147,7 +151,7 @@ def _cells(
     record: Record, listed: str | None, wide: list[str], where: str
 ) -> Iterator[tuple[str, str]]:
     if not listed:
-        yield from ((name, text_of(record[name])) for name in wide)
+        yield from ((name.strip(), text_of(record[name])) for name in wide)
         return
     try:
         ratings = list(json.loads(text_of(record[listed]) or "[]"))

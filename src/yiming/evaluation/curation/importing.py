@@ -7,6 +7,7 @@ from yiming.errors import InputError
 from yiming.evaluation.curation.corpus import items_of, read_corpus
 from yiming.evaluation.curation.xml_formats import SUFFIXES, read_xml
 from yiming.evaluation.files import is_table, suffix_of
+from yiming.evaluation.segments import aligned
 from yiming.evaluation.suite import Item
 from yiming.formats import Table, read_lines
 from yiming.languages import language_pair
@@ -51,13 +52,8 @@ def _structured(path: Path, lang: str | None, encoding: str | None) -> Table:
 def _parallel_text(paths: Sequence[Path], lang: str | None, encoding: str | None) -> Table:
     if not lang:
         raise InputError(f"{paths[0]} is plain text, which names no languages; give --lang")
-    sources, *translations = [read_lines(path, encoding) for path in paths]
-    for path, lines in zip(paths[1:], translations, strict=True):
-        if len(lines) != len(sources):
-            raise InputError(
-                f"{paths[0]} has {len(sources):,} lines and {path} has {len(lines):,}; "
-                "give files with one segment a line, in the same order"
-            )
+    texts = aligned({path: read_lines(path, encoding) for path in paths})
+    sources, *translations = [texts[path] for path in paths]
     if not translations and sources and all("\t" in line for line in sources if line):
         return read_corpus(paths[0], lang, encoding)
     references = [[lines[row] for lines in translations] for row in range(len(sources))]

@@ -34,7 +34,7 @@ def save_items(
         return len(items)
     with located("the set"):
         spec = SetSpec.model_validate({"name": name, "task": task or _task_of(items)})
-    items = _suited(items, spec)
+    items = _suited(_one_for_all_systems(items), spec)
     document = tomlkit.parse(read_text(path)) if path.exists() else _new_suite(path)
     others = read_suite(path).manifest.sets if path.exists() else []
     same = next((index for index, other in enumerate(others) if other.name == name), None)
@@ -51,6 +51,7 @@ def save_items(
     with atomic_path(path) as temporary:
         temporary.write_text(tomlkit.dumps(document), encoding="utf-8")
         write_items(items, file)
+    log.info("the set is %s, and its task is %s", spec.name, spec.task)
     return len(items)
 
 
@@ -69,6 +70,17 @@ def _task_of(items: Sequence[Item]) -> str:
     if not any(item.ref for item in items):
         return "hallucination"
     return "domain" if any(item.scenario or item.terms for item in items) else "general"
+
+
+def _one_for_all_systems(items: Sequence[Item]) -> list[Item]:
+    """A table of outputs repeats a segment for each system, and tests would count every copy."""
+    seen = Counter[tuple[str, ...]]()
+    segments: dict[tuple[int, tuple[str, ...]], Item] = {}
+    for item in items:
+        system, segment = item.meta_text(["system"]), (item.pair, item.src, *item.ref)
+        seen[system, *segment] += 1
+        segments.setdefault((seen[system, *segment], segment), item)
+    return list(segments.values())
 
 
 def _suited(items: Sequence[Item], spec: SetSpec) -> list[Item]:

@@ -10,9 +10,9 @@ import xlsxwriter
 from pydantic import BaseModel
 
 from yiming.errors import InputError
-from yiming.evaluation.files import make_folder, read_versioned
+from yiming.evaluation.files import is_table, make_folder, read_versioned
 from yiming.evaluation.suite import Item
-from yiming.formats import atomic_path, read_table
+from yiming.formats import Table, atomic_path, read_table
 from yiming.progress import log
 
 FORMAT = 1
@@ -23,6 +23,7 @@ ANSWERS = {
 }
 """The columns that people fill in."""
 
+_MOST_ROWS = 1_048_575
 _WIDTHS = {"source": 60, "translation": 60, "terms": 30, "comment": 30, "faulty_source": 20}
 _SCORES = (
     "5 nothing to change\n4 right, with small flaws\n3 understandable, with an error\n"
@@ -53,6 +54,8 @@ def write_sheets(key: Key, folder: Path) -> None:
         raise InputError(f"{folder} is not empty and may hold people's work; name a new folder")
     if bad := [name for name in key.people if not re.fullmatch(r"\w[\w .-]{0,60}", name)]:
         raise InputError(f"{bad[0]!r} cannot name a file; use letters, digits and hyphens")
+    if (longest := max(map(len, key.people.values()), default=0)) > _MOST_ROWS:
+        raise InputError(f"a sheet would have {longest:,} rows, too many for Excel; add people")
     make_folder(folder / "sheets")
     fields = {"format": FORMAT, **key.model_dump(mode="json", exclude_defaults=True)}
     with atomic_path(folder / KEY) as temporary:
@@ -107,20 +110,16 @@ def read_answers(
 
     A sheet may come back in any table format, under its person's name.
     """
-    columns = ANSWERS[key.work]
+    columns, returned = ANSWERS[key.work], _returned(folder / "sheets", key)
+    expect = ("code", *columns)
     for name, codes in key.people.items():
-        files = [file for file in sorted((folder / "sheets").glob("*")) if file.stem == name]
-        tables = [read_table(file, encoding=encoding, expect=("code", *columns)) for file in files]
-        filled = [
-            table
-            for table in tables
-            if any(table.texts(str(table.column(columns[:1], required=True))))
-        ]
+        tables = [read_table(file, encoding=encoding, expect=expect) for file in returned[name]]
+        filled = [table for table in tables if any(map(str.strip, _cells(table, columns[0])))]
         if len(filled) > 1:
             raise InputError(f"{name} has several filled sheets in {folder / 'sheets'}; keep one")
         waiting = set(codes)
         for table in filled or tables[:1]:
-            cells = [table.texts(str(table.column([c], required=True))) for c in ("code", *columns)]
+            cells = [_cells(table, column) for column in expect]
             for row, (code, *answers) in enumerate(zip(*cells, strict=True)):
                 code, answers = code.strip().upper(), [answer.strip() for answer in answers]
                 if not any(answers):
@@ -134,3 +133,22 @@ def read_answers(
                 yield name, code, dict(zip(columns, answers, strict=True)), table.where(row)
         if waiting:
             log.warning("%s has not answered %s of %s rows", name, len(waiting), len(codes))
+
+
+def _returned(sheets: Path, key: Key) -> dict[str, list[Path]]:
+    """Each person's files. A sheet under another name is refused, or its answers would be lost."""
+    names = {name.casefold(): name for name in key.people}
+    files: dict[str, list[Path]] = {name: [] for name in key.people}
+    for file in sorted(sheets.glob("[!.~]*")):  # Programs hide their own files behind . and ~.
+        if name := names.get(file.stem.casefold()):
+            files[name].append(file)
+        elif is_table(file):
+            raise InputError(
+                f"{file} is nobody's sheet; name it for one of {', '.join(key.people)}, or move it"
+            )
+    return files
+
+
+def _cells(table: Table, name: str) -> list[str]:
+    column = table.column([name], required=name != "comment")
+    return table.texts(column) if column else [""] * len(table)

@@ -9,17 +9,17 @@ import numpy as np
 
 from yiming.errors import InputError
 from yiming.evaluation.encoder import Floats
+from yiming.evaluation.files import split_name
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.rows import Row, rows_of
 from yiming.formats import Table
 from yiming.progress import log
 
-LEAST_ROWS = 50
+LEAST_ROWS, MOST_ROWS = 50, 200_000
 SCORE_NAMES = ("score", "rating", "mos")
 DOCUMENT_NAMES = ("doc", "document", "doc_id")
 
 _LEAST_DOCUMENTS = 10
-_SPLITS = {"train": "train", "dev": "dev", "val": "dev", "test": "test"}
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,11 @@ def ratings_of(
     """The table's rated rows, on the scale of 0 to 5."""
     if not len(table):
         return []
+    if len(table) > MOST_ROWS:
+        raise InputError(
+            f"{table.source} has {len(table):,} rows and the limit is {MOST_ROWS:,}; "
+            "train on a sample of its documents"
+        )
     column = str(table.column(SCORE_NAMES, score_column, required=True, option="--score-column"))
     named = table.column(DOCUMENT_NAMES, document_column, option="--document-column")
     documents, splits = (
@@ -63,13 +68,16 @@ def ratings_of(
     cells = zip(rows_of(table, lang=lang), table.texts(column), documents, splits, strict=True)
     ratings = []
     for index, (row, score, document, split) in enumerate(cells):
+        if not score.strip():
+            continue
         mos = scale.mos(scale.rating(score, table.where(index)))
-        known = [name for start, name in _SPLITS.items() if split.strip().lower().startswith(start)]
-        if split.strip() and not known:
+        if split_name(split) not in ("", "train", "dev", "test"):
             raise InputError(
                 f"{table.where(index)}: the split is {split!r}; write train, dev or test"
             )
-        ratings.append(Rating(row, mos, document or row.src, "".join(known)))
+        ratings.append(Rating(row, mos, document.strip() or row.src, split_name(split)))
+    if unrated := len(table) - len(ratings):
+        log.warning("left out %s rows that have no %s", f"{unrated:,}", column)
     return ratings
 
 

@@ -13,6 +13,8 @@ from yiming.formats import Table, atomic_path, read_lines, read_table, write_tab
 from yiming.languages import normalise_language
 from yiming.llm import Reply
 
+_OWN_SET = ". For a test set of your own, first make a suite with `yiming curate import`"
+
 
 def write_sources(requests: Sequence[Request], path: Path) -> None:
     """Write a table with ids and languages or, for any other extension, a source on each line."""
@@ -32,11 +34,15 @@ def read_outputs(
     """A reply to each request, for each value of the column `system` ("" if there is none).
 
     Plain lines follow the order of the requests. A table's rows are matched by `id`, or else by
-    `src` and `tgt_lang`; a request without a row has failed.
+    `src` and `tgt_lang`; a request without a row has failed. Rows of other pairs are passed over.
     """
     if not is_table(path):
         sources = {"the suite's list of sources": [request.line for request in requests]}
-        texts = aligned(sources | {str(path): read_lines(path, encoding)})
+        lines = read_lines(path, encoding)
+        try:
+            texts = aligned(sources | {str(path): lines})
+        except InputError as error:
+            raise InputError(f"{error}{'' if len(lines) == len(requests) else _OWN_SET}") from None
         return {"": [Reply(text) for text in texts[str(path)]]}
     expected = [name for names in USUAL_NAMES.values() for name in names]
     table = read_table(path, encoding=encoding, expect=["id", *expected])
@@ -45,6 +51,7 @@ def read_outputs(
         raise InputError(
             f"no row of {path} has the id or the src of an item of the suite; "
             "translate the file that `yiming bench sources` writes, and add the column hyp"
+            + _OWN_SET
         )
     missing = Reply(error=f"{path} has no row for it")
     return {
@@ -65,11 +72,18 @@ def _answers(table: Table, requests: Sequence[Request]) -> dict[str, dict[str, R
             by_source.setdefault((_key(request.src), language), []).append(request)
     answers: dict[str, dict[str, Reply]] = {}
     seen: Counter[tuple[str, str, str]] = Counter()
-    columns = map(texts, ("system", "id", "src", "tgt_lang", "hyp", "error"))
-    for row, (system, id_, src, language, hyp, error) in enumerate(zip(*columns, strict=True)):
-        found = answers.setdefault(system, {})
+    pairs = {(s, t) for r in requests for s in (r.src_lang, "") for t in (r.tgt_lang, "")}
+    columns = map(texts, ("system", "id", "src", "hyp", "error", "src_lang", "tgt_lang"))
+    for row, (system, id_, src, hyp, error, *tags) in enumerate(zip(*columns, strict=True)):
+        system, id_ = system.strip(), id_.strip()
         with located(table.where(row)):
-            source, reply = _key(clean_segment(src)), Reply(clean_segment(hyp), error)
+            src_lang, language = (tag.strip() and normalise_language(tag) for tag in tags)
+            if (src_lang, language) not in pairs:
+                continue  # A system that ran only on other pairs has not failed this one.
+            found = answers.setdefault(system, {})
+            # Beside a translation, a column named error is a rater's remark and no failure.
+            reply = Reply(clean_segment(hyp), "" if hyp else error)
+            source = _key(clean_segment(src))
             if id_ in by_id:
                 if source and source != _key(by_id[id_].src):
                     raise InputError(f"{id_} has another source in the suite; translate it again")
@@ -77,7 +91,7 @@ def _answers(table: Table, requests: Sequence[Request]) -> dict[str, dict[str, R
                     raise InputError(f"{id_} is answered twice; keep one row")
                 found[id_] = reply
                 continue
-            matches = by_source.get((source, language and normalise_language(language)), [])
+            matches = by_source.get((source, language), [])
             if len({request.tgt_lang for request in matches}) > 1:
                 raise InputError("the suite has this source for several languages; add tgt_lang")
         # The n-th row with a source answers the n-th request for it, and those after it.
