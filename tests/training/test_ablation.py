@@ -58,6 +58,9 @@ def test_variants_are_trained_once_and_scored_against_the_first_row(plan, tmp_pa
         ("format = 1", "format = 2", "format"),
         ('engine = "rules"', 'base = "x"', "either an engine"),
         ("steps = 60", "steps = 0", "above 0"),
+        ("steps = 60", "step = 60", "schedule.step: no such field; check the spelling$"),
+        ("width = 64", "width = 62", "multiple of the heads"),
+        ("dropout = 0.0", "dropout = 10", "between 0 and 1"),
     ],
 )
 def test_a_faulty_plan_stops_before_any_training(plan, tmp_path, old, new, message):

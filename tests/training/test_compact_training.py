@@ -13,6 +13,7 @@ pytest.importorskip("torch", reason="the models extra is not installed")
 from yiming.training.compact import model, scratch
 from yiming.training.compact.adaptation import adapt_compact
 from yiming.training.compact.cleaning import clean_words
+from yiming.training.compact.network import PooledDropout
 from yiming.training.compact.settings import Schedule, Shape
 
 TINY = Shape(width=64, encoder_layers=1, decoder_layers=1, feed_forward=128, heads=2)
@@ -55,6 +56,39 @@ def test_rows_marked_dev_or_test_are_not_trained_on(tmp_path):
     )
     train, dev = read_train_and_dev([table], None)
     assert ([p.query.name for p in train], [p.query.name for p in dev]) == (["Ada"], ["Bo"])
+
+
+def test_a_table_of_pairs_as_people_type_it(tmp_path):
+    table = tmp_path / "pairs.csv"
+    rows = [
+        "Name;Name_ZH;Feature Class;Country Code;Count;Split",
+        "Ada;埃达 | 艾达|;Lake;us;1.200;",
+    ]
+    table.write_text("\r\n".join([*rows, "Bo;博;;;0,0;Validation"]), encoding="utf-8-sig")
+    assert read_train_and_dev([table], None) == (
+        [Pair(Query("Ada", "lake", "US"), ("埃达", "艾达"), 1200)],
+        [Pair(Query("Bo"), ("博",), 1, "dev")],
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (f"Ada,{'埃' * 257},,,", "over 256 characters"),
+        ("Ada Road,埃达路,Ada,埃达,half", "relation must be"),
+        ("Ada Road,埃达路,Lake Ada,埃达湖,Specific", "needs part and part_zh"),
+    ],
+)
+def test_a_faulty_pair_stops_with_its_line(tmp_path, row, message):
+    (tmp_path / "pairs.csv").write_text(f"name,name_zh,origin,origin_zh,relation\n{row}", "utf-8")
+    with pytest.raises(InputError, match=f"line 2: .*{message}"):
+        read_train_and_dev([tmp_path / "pairs.csv"], None)
+
+
+def test_dropout_takes_a_batch_of_any_size():
+    dropout = PooledDropout(0.25)
+    dropped = dropout(dropout.pool.new_ones(len(dropout.pool) + 1))
+    assert float((dropped == 0).float().mean()) == pytest.approx(0.25, abs=0.01)
 
 
 def test_training_learns_and_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch):

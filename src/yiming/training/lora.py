@@ -43,7 +43,7 @@ def read_splits(
     if test:
         return train, dev_pairs, read_pairs(test, encoding=encoding)
     rows = (pair for table in tables for pair in read_pairs(table, encoding=encoding))
-    if (marked := [pair for pair in rows if pair.split.lower() == "test"]) or dev:
+    if (marked := [pair for pair in rows if pair.split == "test"]) or dev:
         return train, dev_pairs, marked
     most, more, held_out = split_pairs(train)
     return most + more, dev_pairs, held_out

@@ -1,17 +1,21 @@
 """Tables of names with their approved renderings, as every trainer and benchmark reads them."""
 
+import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from yiming.errors import InputError
+from yiming.evaluation.files import located, split_name
 from yiming.formats import read_table
 from yiming.names.categories import category_of
 from yiming.names.countries import country_code
 from yiming.names.parsing import name_key, name_words, parse_name
 from yiming.names.prompts import Derivation, Query
 from yiming.names.records import Relation
+from yiming.names.tables import CATEGORY_COLUMNS, COUNTRY_COLUMNS
+from yiming.translator.checks import LONGEST_NAME
 
 _CHINESE_COLUMNS = ("name_zh", "references")
 
@@ -23,7 +27,7 @@ class Pair(NamedTuple):
     support: int = 1
     """How many sources record it."""
     split: str = ""
-    """The row's `split` or `slice`."""
+    """The row's `split` or `slice`, as `split_name` spells it."""
 
 
 def read_pairs(path: Path, *, encoding: str | None = None) -> list[Pair]:
@@ -42,18 +46,17 @@ def read_pairs(path: Path, *, encoding: str | None = None) -> list[Pair]:
         "name": cells("name", required=True),
         "name_zh": cells(*_CHINESE_COLUMNS, required=True),
         "split": cells("split", "slice"),
+        "category": cells(*CATEGORY_COLUMNS),
+        "country": cells(*COUNTRY_COLUMNS),
     }
-    optional = ("category", "country", "note", "count", "sources", *Derivation._fields)
-    columns |= {name: cells(name) for name in optional}
+    columns |= {name: cells(name) for name in ("note", "count", "sources", *Derivation._fields)}
     pairs = []
     for number, values in enumerate(zip(*columns.values(), strict=True)):
         row = dict(zip(columns, values, strict=True))
-        if row["relation"] not in ("", *Relation):
-            raise InputError(
-                f"{table.where(number)}: relation must be {', '.join(Relation)} or empty"
-            )
-        if row["name"] and row["name_zh"]:
-            pairs.append(_pair(row))
+        references = tuple(filter(None, map(str.strip, row["name_zh"].split("|"))))
+        if row["name"] and references:
+            with located(table.where(number)):
+                pairs.append(_pair(row, references))
     if not pairs:
         raise InputError(f"{path} has no row with both a name and a name_zh")
     return pairs
@@ -64,12 +67,12 @@ def read_train_and_dev(
 ) -> tuple[list[Pair], list[Pair]]:
     """Pairs to train on and to choose on. Rows marked dev or test are never trained on."""
     pairs = [pair for table in tables for pair in read_pairs(table, encoding=encoding)]
-    train = [pair for pair in pairs if pair.split.lower() not in ("dev", "test")]
+    train = [pair for pair in pairs if pair.split not in ("dev", "test")]
     if not train:
         raise InputError("every row's split is dev or test; add rows to train on")
     if dev:
         return train, read_pairs(dev, encoding=encoding)
-    if marked := [pair for pair in pairs if pair.split.lower() == "dev"]:
+    if marked := [pair for pair in pairs if pair.split == "dev"]:
         return train, marked
     most, held_out, rest = split_pairs(train)
     return most + rest, held_out
@@ -87,18 +90,33 @@ def split_pairs(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair], list[Pai
     return train, dev, test
 
 
-def _pair(row: dict[str, str]) -> Pair:
+def _pair(row: dict[str, str], references: tuple[str, ...]) -> Pair:
+    if max(map(len, (row["name"], *references))) > LONGEST_NAME:
+        raise InputError(f"a name has over {LONGEST_NAME} characters; shorten or remove it")
+    relation = row["relation"].lower() or Relation.FULL
+    if relation not in list(Relation):
+        raise InputError(f"relation must be {', '.join(Relation)} or empty")
     derivation = None
     if row["origin"] and row["origin_zh"]:
+        if relation != Relation.FULL and not (row["part"] and row["part_zh"]):
+            raise InputError(f"the relation {relation} needs part and part_zh; fill both in")
         derivation = Derivation(
             " ".join(name_words(row["part"] or row["origin"])),
             row["part_zh"] or row["origin_zh"],
-            Relation(row["relation"] or Relation.FULL),
+            Relation(relation),
             row["origin"],
             row["origin_zh"],
             category_of(row["origin_category"]),
         )
     category, country = category_of(row["category"]), country_code(row["country"])
     query = Query(row["name"], category, country, derivation, row["note"])
-    support = int(row["count"]) if row["count"].isdecimal() else row["sources"].count(",") + 1
-    return Pair(query, tuple(row["name_zh"].split("|")), support, row["split"])
+    support = _count(row["count"]) if row["count"] else row["sources"].count(",") + 1
+    return Pair(query, references, support, split_name(row["split"]))
+
+
+def _count(text: str) -> int:
+    """A count is whole, so 1,200 and 1.200 are the same, as are 3 and 3.0."""
+    match = re.fullmatch(r"(\d+(?:[\s,.]\d{3})*)(?:[,.]00?)?", text)
+    if not match:
+        raise InputError(f"count is {text[:40]!r}; write a whole number or nothing")
+    return max(1, int(re.sub(r"\D", "", match[1])))

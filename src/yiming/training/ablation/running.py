@@ -7,6 +7,8 @@ from pathlib import Path
 
 from yiming.engines.choice import choose_engine
 from yiming.engines.rules import RulesEngine
+from yiming.errors import InputError
+from yiming.evaluation.files import only_utf8
 from yiming.formats import atomic_path
 from yiming.names.prompts import Variant
 from yiming.progress import log
@@ -31,8 +33,9 @@ def ablate(config: Path, folder: Path, data: Path | None = None) -> list[Results
     def find(name: str) -> Path:
         return data / name if data and (data / name).exists() else config.parent / name
 
-    tests = {name: _test_pairs(find(name)) for each in plan.experiments for name in each.tests}
-    train, dev = read_train_and_dev([find(name) for name in plan.train], None)
+    with only_utf8():
+        tests = {name: _test_pairs(find(name)) for each in plan.experiments for name in each.tests}
+        train, dev = read_train_and_dev([find(name) for name in plan.train], None)
     prepare_folder(folder)
     trainer = _Trainer(plan, train, dev, folder)
     tables = []
@@ -85,7 +88,10 @@ class _Trainer:
 
 
 def _test_pairs(path: Path) -> list[Pair]:
-    return [pair for pair in read_pairs(path) if pair.split.lower() not in ("train", "dev")]
+    pairs = [pair for pair in read_pairs(path) if pair.split not in ("train", "dev")]
+    if not pairs:
+        raise InputError(f"every row of {path} is marked train or dev; mark some as test")
+    return pairs
 
 
 def _alone(pairs: Sequence[Pair]) -> list[Pair]:

@@ -14,11 +14,14 @@ class PooledDropout(nn.Module):  # type: ignore[misc]
 
     def __init__(self, rate: float) -> None:
         super().__init__()
+        self._rate = rate
         self.register_buffer("pool", (torch.rand(1 << 23) >= rate) / (1 - rate), persistent=False)
 
     def forward(self, values: Tensor) -> Tensor:
         if not self.training:
             return values
+        if values.numel() >= len(self.pool):
+            return nn.functional.dropout(values, self._rate)
         start = int(torch.randint(len(self.pool) - values.numel(), ()))
         return values * self.pool[start : start + values.numel()].view(values.shape)
 

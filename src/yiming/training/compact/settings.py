@@ -1,6 +1,6 @@
 """The size of a compact model and the length of its training."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from yiming.errors import InputError
 
@@ -14,6 +14,10 @@ class Shape:
     decoder_layers: int = 2
     feed_forward: int = 768
     heads: int = 4
+
+    def __post_init__(self) -> None:
+        if min(astuple(self)) <= 0 or self.width % self.heads:
+            raise InputError("every size must be above 0, and the width a multiple of the heads")
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Schedule:
     def __post_init__(self) -> None:
         if min(self.steps, self.batch, self.rate, self.checkpoint_every) <= 0 or self.seed < 0:
             raise InputError("steps, batch, rate and checkpoint-every must be above 0")
+        if not (0 <= self.dropout < 1 and 0 <= self.halfway_share <= 1):
+            raise InputError("dropout and halfway_share are shares; give them between 0 and 1")
 
     def rate_at(self, step: int) -> float:
         """A short warm-up, then a straight line down to nothing."""
