@@ -99,6 +99,23 @@ def test_a_shapefile_keeps_its_accents_beside_chinese(tmp_path, translated, enco
     assert not path.with_suffix(".qix").exists()
 
 
+@pytest.mark.parametrize("cpg", ["ANSI 1252", "1252\r\n", ""])
+def test_a_code_page_as_arcgis_states_it(tmp_path, cpg):
+    options = {"encoding": "cp1252"}
+    path = write_layer(tmp_path / "a.shp", "POINT (1 2)", options=options, name="Cañon’s End")
+    path.with_suffix(".cpg").write_text(cpg)
+    assert read_places(path).texts("name") == ["Cañon’s End"]
+
+
+@pytest.mark.parametrize(
+    "wkt", ["POINT M (1 2 3)", "LINESTRING M (0 0 5, 1 1 7)", "LINESTRING ZM (0 0 1 5, 1 1 2 7)"]
+)
+def test_a_shapefile_keeps_its_measures(tmp_path, translated, wkt):
+    write_table(table_of([wkt]), tmp_path / "a.shp")
+    write_table(translated(read_places(tmp_path / "a.shp")), tmp_path / "b.shp")
+    assert shapely.from_wkb(read_table(tmp_path / "b.shp").shapes.wkb[0]).wkt == wkt
+
+
 def test_a_gbk_shapefile_that_does_not_say_so_needs_its_encoding(tmp_path):
     path = write_layer(
         tmp_path / "a.shp", "POINT (1 2)", options={"encoding": "GBK"}, name="北京路"

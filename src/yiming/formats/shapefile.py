@@ -9,7 +9,6 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 import shapely
@@ -67,10 +66,9 @@ def _read_shapefile(path: Path, source: str, encoding: str | None) -> Layer:
     check_input(attributes)
     dbf = attributes.read_bytes()
     rows, start, row_bytes = struct.unpack("<IHH", dbf[4:12].ljust(8, b"\xff"))
-    if len(dbf) < start + rows * row_bytes or _is_cut(path) or _is_cut(index):
+    if len(dbf) < max(start, 32) + rows * row_bytes or _is_cut(path) or _is_cut(index):
         raise damaged(source, "a shapefile", "a part is shorter than its header says")
-    if encoding or not (_sibling(path, ".cpg") or dbf[29] not in _UNSTATED_CODE_PAGES):
-        encoding = encoding or _unstated_encoding(dbf[start:])
+    if encoding := encoding or _encoding_that_gdal_misses(path, dbf[29], dbf[start:]):
         decode(dbf[start:].replace(b"\0", b" "), source, encoding)
     try:
         return read_layer(path, path.stem, encoding=encoding)
@@ -87,8 +85,15 @@ def _is_cut(part: Path) -> bool:
     return len(header) < 100 or part.stat().st_size < 2 * int.from_bytes(header[24:28], "big")
 
 
-def _unstated_encoding(rows: bytes) -> str:
-    """Old shapefiles are cp1252, whose accented letters stand alone; in UTF-8 or GBK none does."""
+def _encoding_that_gdal_misses(path: Path, code_page: int, rows: bytes) -> str | None:
+    """GDAL does not know ArcGIS's "ANSI 1252" in a .cpg, and takes no statement for Latin-1."""
+    cpg = _sibling(path, ".cpg")
+    stated = cpg.read_bytes().strip() if cpg else b""
+    if number := re.fullmatch(rb"(?:ANSI|OEM) (\d+)", stated):
+        return f"cp{int(number[1])}"
+    if stated or code_page not in _UNSTATED_CODE_PAGES:
+        return None
+    # Old shapefiles are cp1252, whose accented letters stand alone; in UTF-8 or GBK none does.
     return "utf-8" if re.search(rb"[\x80-\xff]{2}", rows) else "cp1252"
 
 
@@ -173,7 +178,8 @@ def _kinds(shapes: Shapes) -> list[str]:
 def _write_part(file: Path, part: _Part) -> None:
     _, frame, shapes, like = part
     kind = next(iter(_kinds(shapes)), "Point")
-    raised = np.any(shapely.has_z(from_wkb(shapes.wkb)))
+    geometries = from_wkb(shapes.wkb)
+    extra = "Z" * int(shapely.has_z(geometries).any()) + "M" * int(shapely.has_m(geometries).any())
     pieces = [piece for series in frame for piece in pieces_of(_fitted(series), VALUE_BYTES)]
     names = _short_names([piece.name for piece in pieces])
     renamed = [f"{p.name} as {n}" for p, n in zip(pieces, names, strict=True) if p.name != n]
@@ -185,7 +191,8 @@ def _write_part(file: Path, part: _Part) -> None:
         shapes,
         like=like,
         driver="ESRI Shapefile",
-        geometry_type=kind + (" Z" if raised else ""),
+        geometry_type=kind,
+        layer_options={"SHPT": kind.replace("LineString", "Arc").upper() + extra},
         encoding="UTF-8",
     )
 
