@@ -38,6 +38,8 @@ def shown(*arguments, **options):
         ("Avery Court", "courthouse", "<Avery>法院"),
         ("Avery Park", "stadium", "<Avery>球场"),
         ("Avery Station", "ranch", "<Avery>牧场"),
+        ("Avery Tank", "Reservoir", "<Avery>蓄水池"),
+        ("Avery Census Designated Place", "Census", "<Avery>人口普查指定区"),
         ("Avery Ridge", "undersea feature", "<Avery>海岭"),
         # Names inside names.
         ("Lake Talquin State Park Road", "road", "<Talquin>湖州立公园路"),

@@ -1,6 +1,6 @@
 """Split a place name into specific, generic and modifiers, in Chinese order."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from yiming.names.categories import (
@@ -46,7 +46,7 @@ def parse_name(
 @lru_cache(maxsize=65536)
 def _parse_pattern(
     pattern: tuple[str, ...], category: str, country: str
-) -> tuple[str, list[tuple[Part | None, int]], str, str]:
+) -> tuple[str, Sequence[tuple[Part | None, int]], str, str]:
     """One parse for Wilson Creek, Avery Creek and every other name of their pattern.
 
     A part that is None stands for the word at its index, and the specific is a format string.
