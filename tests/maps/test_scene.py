@@ -1,13 +1,18 @@
 import numpy as np
 import osmium
+import polars as pl
 import pytest
 
-from yiming.formats import Table
+from yiming import Translator
+from yiming.errors import InputError
+from yiming.formats import Table, write_table
 from yiming.formats.geometry import locate
+from yiming.maps import MAX_ROWS, draw_map
 from yiming.maps.scene import scene_of
 from yiming.maps.style import KINDS, kind_of
 from yiming.names.records import Source, Translation
 from yiming.names.tables import places_of, read_places
+from yiming.review import PlaceFile, open_review
 
 METRES_PER_DEGREE = 111_320
 
@@ -93,6 +98,33 @@ def test_the_command_translates_what_is_not_translated(yiming, example, tmp_path
     (tmp_path / "g.csv").write_text("name,name_zh\nJackson Park,捷克森公园\n", "utf-8")
     yiming("map", "-i", example, "-o", tmp_path / "a.html", "--glossary", tmp_path / "g.csv")
     assert "捷克森公园路" in (tmp_path / "a.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("options", [[], ["--engine", "rules"]])
+def test_the_command_draws_the_review_of_its_file(yiming, lakeside, tmp_path, options):
+    write_table(lakeside, path := tmp_path / "a.gpkg")
+    with open_review(PlaceFile(path), translator=Translator("rules")) as review:
+        item = next(item for item in review.queue() if item.place.name == "Jackson Park")
+        review.decide(item.number, "捷克森公园", seen=item.version)
+    yiming("map", "-i", path, "-o", tmp_path / "a.html", *options)
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "捷克森公园路" in page
+    assert ("某某地名" in page) == (not options)
+
+
+def test_rows_saved_from_an_extract_still_credit_openstreetmap(tmp_path):
+    (tmp_path / "a.osm").write_text(
+        '<osm version="0.6"><node id="1" lat="52" lon="0"><tag k="name" v="Ely"/></node></osm>'
+    )
+    write_table(read_places(tmp_path / "a.osm"), tmp_path / "a.gpkg")
+    draw_map(read_places(tmp_path / "a.gpkg"), tmp_path / "a.html", translator=Translator("rules"))
+    assert "© OpenStreetMap contributors" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_too_many_rows_are_refused_before_they_are_translated(tmp_path):
+    table = Table(pl.select(name=pl.repeat("Ely", MAX_ROWS + 1)))
+    with pytest.raises(InputError, match="1,000,001 rows"):
+        draw_map(table, tmp_path / "a.html")
 
 
 @pytest.mark.parametrize(

@@ -189,3 +189,9 @@ def test_killing_the_server_loses_no_confirmed_decision(start, places, tmp_path)
         with Decisions(path) as decisions:
             saved = {each.version: each.names[0].name_zh for each in decisions.history()}
         assert saved.items() >= confirmed.items()
+
+
+def test_the_page_refuses_more_rows_than_it_can_list(yiming, tmp_path):
+    (tmp_path / "a.csv").write_text("name\n" + "Ely\n" * 300_001)
+    assert "300,001 rows" in yiming("review", tmp_path / "a.csv", "--port", 0, status=2).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]

@@ -1,5 +1,6 @@
 """OpenStreetMap extracts: one row for each named node, way and relation."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from yiming.formats.table import WGS84, Shapes, Table
 Tags = dict[str, str]
 Bounds = tuple[float, float, float, float]
 
+CREDIT = "© OpenStreetMap contributors"
 # The first of these keys that an object has says what it is.
 _CATEGORY_KEYS = (  # noqa: SIM905
     "place highway railway waterway natural aeroway amenity leisure tourism historic shop office "
@@ -77,8 +79,14 @@ def read_osm(path: Path) -> Table:
         str(path),
         shapes=Shapes(wkb, WGS84),
         original=Extract(path),
-        credit="© OpenStreetMap contributors",
+        credit=CREDIT,
     )
+
+
+def is_from_osm(table: Table) -> bool:
+    """Whether these are rows that `read_osm` made, in whatever format they were saved since."""
+    ids = table.texts("id") if {"id", "tags"} <= set(table.frame.columns) else []
+    return any(re.fullmatch(r"[nwr]-?\d+", each) for each in ids)
 
 
 def _country(tags: Tags) -> str:

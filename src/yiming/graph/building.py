@@ -7,10 +7,9 @@ from pathlib import Path
 from yiming.errors import InputError
 from yiming.formats import check_output
 from yiming.formats.geometry import Positions
-from yiming.graph.editing import decisions_beside
 from yiming.graph.rdf import is_graph
 from yiming.graph.store import Graph
-from yiming.names.decisions import Decisions, LinkDecision
+from yiming.names.decisions import Decisions, LinkDecision, decisions_beside
 from yiming.names.records import Link, Place, Relation, Translation
 from yiming.progress import log
 

@@ -9,7 +9,7 @@ from yiming.graph.candidates import RELATIONS
 from yiming.graph.lending import borrowed_part
 from yiming.graph.rulings import CONFIRMED
 from yiming.graph.store import Graph
-from yiming.names.decisions import Decisions, LinkDecision
+from yiming.names.decisions import Decisions, LinkDecision, decisions_beside
 from yiming.names.records import Link, Place, Relation
 
 
@@ -51,11 +51,6 @@ def _with_evidence(graph: Graph, link: Link) -> str:
         "confirmed" if link.probability == CONFIRMED else f"p {min(link.probability, 0.99):.2f}"
     )
     return f"{_label(graph.nodes[link.derived].place)}  [{'; '.join([part, *distance, belief])}]"
-
-
-def decisions_beside(path: Path) -> Path:
-    """Where decisions on a graph's links are kept by default, and where a rebuild looks."""
-    return path.with_name(f"{path.name}.decisions.sqlite")
 
 
 def confirm_link(

@@ -15,6 +15,7 @@ from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, translations_
 if TYPE_CHECKING:
     from yiming.translator import Translator
 
+MAX_ROWS = 1_000_000
 _PICTURES = (".png", ".svg", ".pdf")
 _PAGES = (".html", ".htm")
 
@@ -49,6 +50,11 @@ def draw_map(
     `bbox` is west, south, east and north in degrees; by default the map shows the bulk of the data.
     """
     check_map_output(path)
+    if len(table) > MAX_ROWS:
+        raise InputError(
+            f"{table.source} has {len(table):,} rows, over the {MAX_ROWS:,} that a map holds; "
+            "cut out the area to draw"
+        )
     places = places_of(table, columns, category=category, country=country)
     positions = locate(table)
     if positions is None:

@@ -9,7 +9,7 @@ import shapely
 from numpy.typing import NDArray
 
 from yiming.errors import InputError
-from yiming.formats import Table
+from yiming.formats import Table, osm
 from yiming.formats.geometry import Geometries, Positions, shifted
 from yiming.formats.table import number_of
 from yiming.maps.backdrop import Backdrop, Bounds, backdrop_of
@@ -100,9 +100,8 @@ def scene_of(
     view = _projected_box(bbox, seam) if bbox else frame or _bulk(located, anchors)
     if bbox and not shapely.intersects(located, shapely.box(*view)).any():
         raise InputError("nothing lies within --bbox; give west,south,east,north in degrees")
-    return Scene(
-        places, translations, kinds, anchors, dots, shapes, labels, view, frame, table.credit
-    )
+    credit = table.credit or (osm.CREDIT if osm.is_from_osm(table) else "")
+    return Scene(places, translations, kinds, anchors, dots, shapes, labels, view, frame, credit)
 
 
 def _kinds(places: Sequence[Place], geometries: Geometries, backdrop: Backdrop) -> list[int]:

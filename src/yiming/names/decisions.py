@@ -88,6 +88,11 @@ def latest_links(decisions: Iterable[Decision]) -> list[LinkDecision]:
     return list(latest.values())
 
 
+def decisions_beside(path: Path) -> Path:
+    """Where the decisions on a file of places, or on a graph, are kept by default."""
+    return Path(f"{path}.decisions.sqlite")
+
+
 def is_database(path: Path) -> bool:
     """Whether `path` is a SQLite file other than a GeoPackage, which is read as a table."""
     try:

@@ -2,7 +2,7 @@
 
 from yiming.review.changes import Change, changes_table, diff_files
 from yiming.review.edition import PlaceFile
-from yiming.review.session import Review, decisions_path, open_review
+from yiming.review.session import Review, decisions_path, open_review, reviewed_table
 from yiming.review.sheet import import_sheet, queue_table
 from yiming.review.terms import TermFormat, export_terms
 
@@ -18,4 +18,5 @@ __all__ = [
     "import_sheet",
     "open_review",
     "queue_table",
+    "reviewed_table",
 ]

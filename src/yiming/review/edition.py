@@ -11,10 +11,11 @@ from typing import Self
 import numpy as np
 import shapely
 
+from yiming.errors import InputError
 from yiming.formats import Table
 from yiming.formats.geometry import Positions, locate
 from yiming.graph.features import Features
-from yiming.graph.links import Linker, row_links
+from yiming.graph.links import Linker, links_in
 from yiming.names.decisions import Bounds, GlossaryEntry, LinkDecision, Scope
 from yiming.names.glossary import kind_of
 from yiming.names.parsing import name_key
@@ -44,10 +45,15 @@ class Edition:
     bounds: list[Bounds | None]
 
     @classmethod
-    def read(cls, file: PlaceFile) -> Self:
+    def read(cls, file: PlaceFile, most_rows: int | None = None) -> Self:
         table = read_places(
             file.path, encoding=file.encoding, layer=file.layer, columns=file.columns
         )
+        if most_rows is not None and len(table) > most_rows:
+            raise InputError(
+                f"{table.source} has {len(table):,} rows, over the {most_rows:,} that can be "
+                "reviewed at once; split it by area, and give each part the same --decisions"
+            )
         places = places_of(table, file.columns, category=file.category, country=file.country)
         positions = locate(table)
         if positions is None:
@@ -58,23 +64,21 @@ class Edition:
 
     @cached_property
     def _merged(self) -> Features | None:
-        return self.positions and Features(self.places, self.positions.geometries)
+        return self.positions and Features.of(self.places, self.positions.geometries)
 
     @cached_property
     def keys(self) -> list[str]:
         """Each row's `name_key`."""
         if self._merged is None:
             return [name_key(place.name) for place in self.places]
-        return [self._merged.keys[position] for position in np.argsort(self._merged.rows).tolist()]
+        return [key for names in self._merged.descriptions for key in names["key"].to_list()]
 
     @cached_property
     def _linker(self) -> Linker | None:
         return Linker(self._merged) if self._merged else None
 
     def links(self, decisions: Iterable[LinkDecision]) -> list[Link]:
-        if self._merged is None or self._linker is None:
-            return []
-        return row_links(self._merged, self._linker.links(decisions))
+        return links_in(self._linker.links(decisions)) if self._linker else []
 
     def geometry(self, row: int) -> shapely.Geometry | None:
         return self.positions.geometries[row] if self.positions else None

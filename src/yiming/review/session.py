@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 from yiming.errors import InputError
 from yiming.formats import Table
-from yiming.names.decisions import Decision, Decisions, LinkDecision, Scope, is_database
+from yiming.names.decisions import (
+    Decision,
+    Decisions,
+    LinkDecision,
+    Scope,
+    decisions_beside,
+    is_database,
+)
 from yiming.names.records import Link, Place, Source, Translation
 from yiming.names.tables import with_translations
 from yiming.review.drafts import Drafts
@@ -37,7 +44,7 @@ class Item(NamedTuple):
 
 def decisions_path(path: Path, given: Path | None = None, *, must_exist: bool = False) -> Path:
     """Where the decisions on a file are: as `given`, or beside it. A database is its own."""
-    found = given or (path if is_database(path) else Path(f"{path}.decisions.sqlite"))
+    found = given or (path if is_database(path) else decisions_beside(path))
     if must_exist and not found.exists():
         raise InputError(
             f"there are no decisions at {found}; make some with yiming review, "
@@ -219,11 +226,23 @@ class Review:
 
 @contextmanager
 def open_review(
-    file: PlaceFile, decisions: Path | None = None, translator: Translator | None = None
+    file: PlaceFile,
+    decisions: Path | None = None,
+    translator: Translator | None = None,
+    *,
+    most_rows: int | None = None,
 ) -> Iterator[Review]:
     """Review `file`, translating it if it needs that. Decisions go beside it by default."""
     if is_database(file.path):
         raise InputError(f"{file.path} holds decisions; name the file of places that they are for")
-    edition = Edition.read(file)
+    edition = Edition.read(file, most_rows)
     with Decisions(decisions_path(file.path, decisions)) as store:
         yield Review(edition, store, translator or Translator())
+
+
+def reviewed_table(
+    file: PlaceFile, decisions: Path | None = None, translator: Translator | None = None
+) -> Table:
+    """The rows of `file` with every decision applied."""
+    with open_review(file, decisions, translator) as review:
+        return review.table()

@@ -24,6 +24,8 @@ from yiming.server import views
 from yiming.server.hosting import guarded_app, loading
 from yiming.translator import Translator
 
+MAX_ROWS = 300_000
+"""The queue is one tall element, and browsers limit an element's height."""
 _STATIC = Path(__file__).with_name("static")
 _TEMPLATE = Path(__file__).with_name("page.html")
 _MAX_BYTES = 64 * 1024
@@ -55,7 +57,9 @@ def opened_page(
     """Load a file for review, and yield the app that serves its page."""
     with ExitStack() as stack:
         with loading():
-            review = stack.enter_context(open_review(file, decisions, translator))
+            review = stack.enter_context(
+                open_review(file, decisions, translator, most_rows=MAX_ROWS)
+            )
             app = review_app(review, file.path.name, token=token)
         yield app
 
