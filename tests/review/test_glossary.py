@@ -9,7 +9,9 @@ from yiming.names.decisions import Scope
 from yiming.names.glossary import Glossary
 from yiming.names.parsing import name_words
 from yiming.names.records import Place
+from yiming.review import export_terms
 
+WORDS = st.text('aZ0,;"=门ñ', min_size=1, max_size=5)
 ENTRIES = [
     Entry("Talquin", "塔尔昆"),
     Entry("Lake Talquin State", "塔尔昆湖州立"),
@@ -77,6 +79,21 @@ def test_a_feature_is_found_by_position_when_its_id_is_new_or_absent():
     assert glossary.lookup(Place("Stony Creek", "stream"), near).name_zh == "石溪"
     assert glossary.lookup(Place("Stony Creek", "stream", id="9"), far) is None
     assert glossary.lookup(Place("Stony Creek", "town", id="9"), near) is None
+
+
+def test_an_id_that_was_saved_as_a_decimal_finds_its_feature():
+    glossary = Glossary([Entry("Stony Creek", "石溪", Scope.FEATURE, "4172.0")])
+    assert glossary.lookup(Place("Stony Creek", id="4172")).name_zh == "石溪"
+
+
+@given(st.dictionaries(WORDS, st.tuples(WORDS, st.sampled_from(Scope), WORDS), max_size=4))
+def test_an_exported_glossary_reads_back(tmp_path_factory, rows):
+    glossary = Glossary(
+        Entry(f"{name} {n}", zh, scope, id_ if scope is Scope.FEATURE else "")
+        for n, (name, (zh, scope, id_)) in enumerate(rows.items())
+    )
+    export_terms(glossary, path := tmp_path_factory.mktemp("glossary") / "a.csv")
+    assert Glossary.load(path).entries == glossary.entries
 
 
 def test_a_table_as_a_spreadsheet_saves_it(tmp_path):

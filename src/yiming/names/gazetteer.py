@@ -11,7 +11,7 @@ from yiming.names.countries import ENGLISH_SPEAKING, country_code
 from yiming.names.datafiles import read_index, split_cell
 from yiming.names.gazetteer_files import Entry, Feature, read_gazetteer
 from yiming.names.lexicon import MEANINGS, PERSONAL_NAMES
-from yiming.names.records import Place
+from yiming.names.records import Place, id_key
 from yiming.names.words import LINKING_WORDS, PUNCTUATION, fold, name_key, words_key
 
 ID_MISMATCH = "gazetteer-id-mismatch"
@@ -65,7 +65,7 @@ class Gazetteer:
             self._own.setdefault(name_key(entry.name), []).append(entry)
         self._features: dict[str, list[Feature]] = {}
         for feature in features:
-            self._features.setdefault(_id_key(feature.id), []).append(feature)
+            self._features.setdefault(id_key(feature.id), []).append(feature)
         self._names = read_index("gazetteer.tsv") if shipped else {}
         self._words = read_index("gazetteer-words.tsv") if shipped else {}
         self._people = PERSONAL_NAMES if shipped else {}
@@ -84,7 +84,7 @@ class Gazetteer:
         """The conventional name of a feature, found by its id or else by its name."""
         key = name_key(place.name)
         flags: tuple[str, ...] = ()
-        if self._features and (features := self._features.get(_id_key(place.id))):
+        if self._features and (features := self._features.get(id_key(place.id))):
             if hit := _by_id(key, features):
                 return hit
             flags = (ID_MISMATCH,)
@@ -193,11 +193,6 @@ class Gazetteer:
             ):
                 abroad = abroad or chinese
         return at_home, abroad
-
-
-def _id_key(text: str) -> str:
-    """A column of ids with a gap in it is often saved as decimals."""
-    return text.strip().removesuffix(".0")
 
 
 def _by_id(key: str, features: list[Feature]) -> GazetteerHit | None:

@@ -24,7 +24,7 @@ from yiming.names.decisions import (
 )
 from yiming.names.glossary_table import entries_of, read_glossary_table
 from yiming.names.parsing import name_key, name_words
-from yiming.names.records import Place
+from yiming.names.records import Place, id_key
 
 SAME_FEATURE_METRES = 250.0
 """Rows of one name and category that lie this close are one feature, like the ways of a street."""
@@ -127,7 +127,7 @@ class Glossary:
         key, conditions = name_key(entry.name), _Conditions.of(entry)
         if entry.id or entry.scope is Scope.FEATURE:
             if entry.id:
-                by_key = self._by_id[entry.id]
+                by_key = self._by_id[id_key(entry.id)]
                 by_key[key] = _prevailing(by_key.get(key), entry)
             if entry.bounds:
                 near, spot = self._by_bounds[key], (kind_of(entry.category), entry.bounds)
@@ -151,7 +151,7 @@ class Glossary:
         if not (self._by_id or self._by_bounds or self._by_name):
             return None
         key = name_key(place.name)
-        with_id = self._by_id.get(place.id, {})
+        with_id = self._by_id.get(id_key(place.id), {})
         if key in with_id:
             return GlossaryHit(with_id[key].name_zh, (), with_id[key])
         found = self._near(key, place, geometry)

@@ -17,6 +17,11 @@ class Place(NamedTuple):
     """The name's local meaning, for a language model."""
 
 
+def id_key(text: str) -> str:
+    """One key for 7 and 7.0: a column of ids with a gap in it is often saved as decimals."""
+    return text.strip().removesuffix(".0")
+
+
 class Relation(StrEnum):
     """What a derived name borrows from its origin."""
 
