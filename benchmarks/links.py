@@ -10,16 +10,16 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from links_data import MAPS, Pair, read_map, read_pairs
+from links_data import MAPS, Map, Pair, read_map, read_pairs
 
-from yiming.graph.features import Features
 from yiming.graph.links import Linker
 from yiming.names.records import Relation
 
 BASELINE_METRES = 2000
+ENDS = ("origin", "derived")
 
 
-def baseline(features: Features, pair: Pair):
+def baseline(features: Map, pair: Pair):
     """A full link from a name to a different one that contains it, within 2 km."""
     origin, derived = sorted(pair[:2], key=lambda feature: len(features.keys[feature]))
     inner, outer = features.keys[origin], features.keys[derived]
@@ -30,12 +30,14 @@ def baseline(features: Features, pair: Pair):
     return (origin, Relation.FULL) if metres <= BASELINE_METRES else None
 
 
-def answers(features: Features, pairs: list[Pair]):
+def answers(features: Map, pairs: list[Pair]):
     """Each system's (origin, relation) or None, for each pair."""
     linker = Linker(features)
+    by_row = linker.links()
+    kept = by_row.with_columns(**{end: features.positions[by_row[end]] for end in ENDS})
     accepted, kept = (
-        {frozenset(link[:2]): (link.origin, link.relation) for link in links}
-        for links in (linker.likely, linker.links())
+        {frozenset(link[:2]): link[::2] for link in links.select(*ENDS, "relation").iter_rows()}
+        for links in (linker.likely, kept)
     )
     return {
         "baseline": [baseline(features, pair) for pair in pairs],
@@ -66,7 +68,7 @@ def main() -> None:
     arguments = parser.parse_args()
     counts = defaultdict(lambda: defaultdict(Counter))
     for name in MAPS:
-        features = Features(*read_map(arguments.data, name))
+        features = read_map(arguments.data, name)
         pairs = read_pairs(arguments.split, name, features)
         for system, given in answers(features, pairs).items():
             for pair, answer in zip(pairs, given, strict=True):

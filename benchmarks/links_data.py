@@ -31,10 +31,20 @@ class Pair(NamedTuple):
     stratum: str
 
 
-def read_map(data: Path, name: str):
-    """A map's places and geometries."""
+class Map(Features):
+    """Features with the key, place and category at each position."""
+
+    def __init__(self, descriptions, shapes) -> None:
+        super().__init__(descriptions, shapes)
+        self.keys, self.places = zip(*self.named().values(), strict=True)
+
+    def category_at(self, position: int) -> str:
+        return self.categories[self.category[position]]
+
+
+def read_map(data: Path, name: str) -> Map:
     table = read_places(data / "maps" / MAPS[name])
-    return places_of(table), locate(table).geometries
+    return Map.of(places_of(table), locate(table).geometries)
 
 
 def in_split(features: Features, split: str) -> np.ndarray:
@@ -44,7 +54,7 @@ def in_split(features: Features, split: str) -> np.ndarray:
     return latitudes >= middle if split == "train" else latitudes < middle
 
 
-def read_pairs(split: str, name: str, features: Features) -> list[Pair]:
+def read_pairs(split: str, name: str, features: Map) -> list[Pair]:
     feature_of = dict(zip((p.id for p in features.places), features.feature.tolist(), strict=True))
     with (LABELS / f"{split}.tsv").open(encoding="utf-8") as file:
         return [

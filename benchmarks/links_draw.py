@@ -12,9 +12,8 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from links_data import MAPS, in_split, read_map
+from links_data import MAPS, Map, in_split, read_map
 
-from yiming.graph.features import Features
 from yiming.names.lexicon import MEANINGS
 
 # What the two names share, from and to how many metres, and the share of a map's pairs.
@@ -32,7 +31,7 @@ COMMON_SHARE = 0.005
 
 
 class Drawer:
-    def __init__(self, features: Features, split: str) -> None:
+    def __init__(self, features: Map, split: str) -> None:
         self.features = features
         self.ways = defaultdict(list)
         for row in np.flatnonzero(in_split(features, split)).tolist():
@@ -42,7 +41,7 @@ class Drawer:
             words = features.keys[feature].split()
             for word in words:
                 self.by_word[word].add(feature)
-            for word in (*words[-1:], features.names[feature].category.split()[-1]):
+            for word in (*words[-1:], features.category_at(feature).split()[-1]):
                 self.by_kind[word].add(feature)
 
     def partners(self, feature: int, shared: str) -> list[int]:
@@ -87,7 +86,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["train", "test"], required=True)
     arguments = parser.parse_args()
     for name in MAPS:
-        features = Features(*read_map(arguments.data, name))
+        features = read_map(arguments.data, name)
         size = (200 if name == "new-zealand" else 90) * (1.5 if arguments.split == "train" else 1)
         pairs = Drawer(features, arguments.split).draw(size, random.Random(name))
         for stratum, *pair, metres in pairs:

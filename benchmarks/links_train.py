@@ -11,12 +11,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from links_data import MAPS, Pair, in_split, read_map, read_pairs
+from links_data import MAPS, Map, Pair, in_split, read_map, read_pairs
 from sklearn.linear_model import LogisticRegression
 
-from yiming.graph.candidates import FULL, GENERIC, RELATIONS, Candidates, find_candidates
+from yiming.graph.candidates import find_candidates
 from yiming.graph.classifier import SHIPPED, Classifier, size_lead
-from yiming.graph.features import Features
+from yiming.graph.words import FULL, GENERIC, RELATIONS
 from yiming.names.categories import GROUPS, group_of
 from yiming.names.records import Relation
 
@@ -32,40 +32,39 @@ FEWEST_GAMES = 5
 UNLABELLED_WEIGHT = 0.1
 REGULARISATION = 3.0
 
-Labelled = list[tuple[Features, Candidates, list[Pair]]]
+Labelled = list[tuple[Map, list[Pair]]]
 
 
-def training_half(features: Features) -> Features:
+def training_half(features: Map) -> Map:
     rows = np.flatnonzero(in_split(features, "train"))
-    return Features([features.places[row] for row in rows], features.shapes.geometries[rows])
+    return Map.of([features.places[row] for row in rows], features.shapes.geometries(rows))
 
 
-def with_names_shuffled(features: Features) -> Features:
+def with_names_shuffled(features: Map) -> Map:
     """The map with names dealt out again within each group, so that neighbours are by chance."""
     generator = np.random.default_rng(0)
     heads = np.unique(features.feature)
-    groups = np.array([group_of(features.names[head].category) for head in heads])
-    donor = np.arange(len(features.names))
+    groups = np.array([group_of(features.category_at(head)) for head in heads])
+    donor = np.arange(len(features))
     for group in np.unique(groups):
         donor[heads[groups == group]] = generator.permutation(heads[groups == group])
     rows = donor[features.feature]
     shuffled = copy.copy(features)
-    shuffled.names = [features.names[row] for row in rows]
-    shuffled.keys = [features.keys[row] for row in rows]
+    shuffled.descriptions = [features.descriptions[0][features.rows[rows[features.positions]]]]
     shuffled.kind, shuffled.generic = features.kind[rows], features.generic[rows]
     return shuffled
 
 
-def learn_reach(halves: list[Features], *, points: bool) -> dict[str, float]:
+def learn_reach(halves: list[Map], *, points: bool) -> dict[str, float]:
     """The distance that holds most of a category's namesakes beyond those that chance gives."""
     excess = defaultdict(lambda: np.zeros(len(DISTANCES)))
     for half in halves:
         for features, sign in ((half, 1), (with_names_shuffled(half), -1)):
-            found = find_candidates(features)
+            (found,) = find_candidates(features)
             found = found.take((found.relation != GENERIC) & (found.own_before == 0))
             found = found.take(features.shapes.is_point[found.origin] == points)
             for origin, metres in zip(found.origin, found.metres, strict=True):
-                category = features.names[origin].category
+                category = features.category_at(origin)
                 for key in (("group", ""), ("group", group_of(category)), ("category", category)):
                     excess[key] += sign * (metres <= DISTANCES)
     reach = {}
@@ -76,7 +75,7 @@ def learn_reach(halves: list[Features], *, points: bool) -> dict[str, float]:
     return reach
 
 
-def learn_seniority(halves: list[Features], labelled: Labelled) -> tuple[dict[str, float], float]:
+def learn_seniority(halves: list[Map], labelled: Labelled) -> tuple[dict[str, float], float]:
     """A Bradley-Terry ranking of categories, and the weight of size in it.
 
     Its games are the labelled pairs whose names alone leave the direction open and, for less,
@@ -84,11 +83,11 @@ def learn_seniority(halves: list[Features], labelled: Labelled) -> tuple[dict[st
     """
     plain_pairs, open_pairs = {}, defaultdict(list)
     for features in halves:
-        found = find_candidates(features)
+        (found,) = find_candidates(features)
         plain = (found.relation == FULL) & (found.metres < 1000) & (found.own_within > 0)
         found = found.take(plain & (features.name[found.origin] != features.name[found.derived]))
         plain_pairs[features] = list(zip(found.origin, found.derived, strict=True))
-    for features, _, pairs in labelled:
+    for features, pairs in labelled:
         for origin, derived, relation, either, _ in pairs:
             same_name = features.name[origin] == features.name[derived]
             if relation and not either and (relation is Relation.SPECIFIC or same_name):
@@ -97,7 +96,7 @@ def learn_seniority(halves: list[Features], labelled: Labelled) -> tuple[dict[st
     for source, weight in ((plain_pairs, UNLABELLED_WEIGHT), (open_pairs, 1.0)):
         for features, pairs in source.items():
             for ends, larger in zip(pairs, size_lead(features, *np.array(pairs).T), strict=True):
-                winner, loser = (features.names[end].category for end in ends)
+                winner, loser = (features.category_at(end) for end in ends)
                 games.append((winner, loser, larger, weight))
                 seen.update({winner: weight, loser: weight})
     categories = sorted(category for category, count in seen.items() if count >= FEWEST_GAMES)
@@ -120,9 +119,8 @@ def learn_seniority(halves: list[Features], labelled: Labelled) -> tuple[dict[st
 
 def examples(classifier: Classifier, labelled: Labelled):
     """The evidence for each labelled pair that is a candidate, and whether the label agrees."""
-    for features, candidates, pairs in labelled:
-        found, _ = classifier.judge(features, candidates)
-        evidence = classifier.evidence(features, found)
+    for features, pairs in labelled:
+        ((found, evidence),) = classifier.weigh(features, find_candidates(features))
         ends = zip(found.origin.tolist(), found.derived.tolist(), strict=True)
         candidate_of = {frozenset(pair): number for number, pair in enumerate(ends)}
         for pair in pairs:
@@ -142,9 +140,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--output", type=Path, default=SHIPPED)
     arguments = parser.parse_args()
-    maps = {name: Features(*read_map(arguments.data, name)) for name in MAPS}
+    maps = {name: read_map(arguments.data, name) for name in MAPS}
     halves = [training_half(features) for features in maps.values()]
-    labelled = [(f, find_candidates(f), read_pairs("train", name, f)) for name, f in maps.items()]
+    labelled = [(f, read_pairs("train", name, f)) for name, f in maps.items()]
     reaches = (learn_reach(halves, points=points) for points in (True, False))
     classifier = Classifier(*reaches, *learn_seniority(halves, labelled), {})
     weights = fit(list(examples(classifier, labelled)))

@@ -206,5 +206,5 @@ def test_a_real_map_in_another_order(shared_data):
 
 
 def test_finding_links_imports_nothing_heavy():
-    code = "import sys, yiming.graph; print({'pyoxigraph', 'sklearn', 'polars'} & {*sys.modules})"
+    code = "import sys, yiming.graph; print({'pyoxigraph', 'sklearn', 'pyarrow'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

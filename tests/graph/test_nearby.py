@@ -7,7 +7,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from yiming.graph.nearby import Shapes, close_pairs
+from yiming.graph.nearby import Shapes, clashes
 
 EARTH = pyproj.Geod(a=6_371_009, f=0)
 
@@ -39,24 +39,25 @@ OFFSETS = st.floats(-0.02, 0.02)
 @given(
     st.sampled_from([(0, 0), (180, -44), (25, 70), (0, 89.97)]),
     st.lists(
-        st.tuples(st.sampled_from(["甲", "乙", ""]), st.integers(0, 2), OFFSETS, OFFSETS),
+        st.tuples(st.integers(0, 2), st.integers(0, 2), OFFSETS, OFFSETS),
         max_size=8,
     ),
 )
-def test_close_pairs_agree_with_comparing_all(centre, rows):
+def test_clashes_agree_with_comparing_all(centre, rows):
     spots = [((centre[0] + x + 180) % 360 - 180, centre[1] + y) for *_, x, y in rows]
     expected = [
         (a, b)
         for a, b in combinations(range(len(rows)), 2)
-        if rows[a][0] == rows[b][0] != ""
+        if rows[a][0] == rows[b][0]
         and rows[a][1] != rows[b][1]
         and EARTH.inv(*spots[a], *spots[b])[2] <= 1500
     ]
-    keys, variants = [row[0] for row in rows], [row[1] for row in rows]
-    assert close_pairs(keys, variants, [shapely.Point(spot) for spot in spots], 1500) == expected
+    keys, variants = (np.array([row[field] for row in rows], int) for field in (0, 1))
+    found = clashes(keys, variants, Shapes([shapely.Point(spot) for spot in spots]), 1500)
+    assert set(found) == {row for pair in expected for row in pair}
 
 
-def test_one_stranger_in_a_crowd_is_paired_with_each_member():
+def test_one_stranger_in_a_crowd_clashes_with_each_member():
     points = [*shapely.points(np.random.default_rng(0).uniform(0, 0.001, (2000, 2))), None]
-    variants = ["main street"] * 1999 + ["mayne street"] * 2
-    assert close_pairs(["梅恩街"] * 2001, variants, points, 500) == [(n, 1999) for n in range(1999)]
+    variants = np.repeat([0, 1], [1999, 2])
+    assert list(clashes(np.zeros(2001, int), variants, Shapes(points), 500)) == list(range(2000))

@@ -33,3 +33,7 @@ Encoding = Annotated[
 Layer = Annotated[
     str | None, Option("--layer", help="The layer or sheet, where there are several.")
 ]
+Ray = Annotated[
+    str | None,
+    Option("--ray", metavar="ADDRESS", help="Run on a Ray cluster: its HOST:PORT, or auto."),
+]

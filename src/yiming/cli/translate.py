@@ -38,6 +38,7 @@ def translate(
     no_graph: options.NoGraph = False,
     encoding: options.Encoding = None,
     layer: options.Layer = None,
+    ray: options.Ray = None,
 ) -> None:
     """Translate place names, or a file of them, into Chinese."""
     from yiming.names.records import Place
@@ -46,6 +47,8 @@ def translate(
 
     if bool(names) == bool(source) or (names and target != "-"):
         raise InputError("give either names, or a file with -i and its output with -o")
+    if ray and names:
+        raise InputError("--ray is for a file; give one with -i, or leave --ray out")
     translator = Translator(
         engine,
         glossary=glossary,
@@ -68,6 +71,7 @@ def translate(
             country=country,
             encoding=encoding,
             layer=layer,
+            ray=ray,
         )
         typer.echo(summary, err=True)
         return

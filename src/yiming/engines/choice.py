@@ -11,13 +11,27 @@ from yiming.engines.rules import RulesEngine
 from yiming.errors import InputError
 from yiming.names.records import Place
 
-_LANGUAGE_MODELS = ("hf:", "openai:")
-
 
 class Choice(NamedTuple):
     engine: Engine
     whole_names: bool = False
     """Whether, by default, it is asked for whole names as well as for their specifics."""
+
+
+def kind_of_engine(spec: str, base_url: str | None = None) -> str:
+    """`rules`, `compact`, `served` or `local`, found without loading the engine."""
+    if base_url and not spec.startswith("openai:"):
+        raise InputError("--base-url is for a served model; add --engine openai:MODEL")
+    if spec in ("compact", "rules"):
+        return spec
+    if spec.startswith(("hf:", "openai:")):
+        return "local" if spec.startswith("hf:") else "served"
+    if not Path(spec).is_dir():
+        raise InputError(
+            f"unknown engine {spec!r}; use compact, rules, a trained model's folder, "
+            "hf:MODEL or openai:MODEL"
+        )
+    return "compact" if read_manifest(Path(spec))["kind"] == "compact" else "local"
 
 
 def choose_engine(
@@ -29,20 +43,11 @@ def choose_engine(
 
     `examples` gives the approved names that a language model is shown.
     """
-    if base_url and not spec.startswith("openai:"):
-        raise InputError("--base-url is for a served model; add --engine openai:MODEL")
-    if spec == "compact":
-        return Choice(CompactEngine())
-    if spec == "rules":
-        return Choice(RulesEngine())
-    if not spec.startswith(_LANGUAGE_MODELS):
-        if not Path(spec).is_dir():
-            raise InputError(
-                f"unknown engine {spec!r}; use compact, rules, a trained model's folder, "
-                "hf:MODEL or openai:MODEL"
-            )
-        if read_manifest(Path(spec))["kind"] == "compact":
-            return Choice(CompactEngine(Path(spec)))
+    match kind_of_engine(spec, base_url):
+        case "rules":
+            return Choice(RulesEngine())
+        case "compact":
+            return Choice(CompactEngine() if spec == "compact" else CompactEngine(Path(spec)))
     from yiming.engines.llm import open_language_model
 
     return Choice(open_language_model(spec, base_url=base_url, examples=examples()), True)

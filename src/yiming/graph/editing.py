@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from yiming.errors import InputError
-from yiming.graph.candidates import RELATIONS
 from yiming.graph.lending import borrowed_part
 from yiming.graph.rulings import CONFIRMED
 from yiming.graph.store import Graph
+from yiming.graph.words import RELATIONS
 from yiming.names.decisions import Decisions, LinkDecision, decisions_beside
 from yiming.names.records import Link, Place, Relation
 

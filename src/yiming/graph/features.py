@@ -1,80 +1,134 @@
-"""The rows of a map as features: put in one order, parsed, and with the ways of a street merged."""
+"""The rows of a map as features: put in one order, numbered, and with a street's ways merged."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Self
 
 import numpy as np
+import polars as pl
 
+from yiming.graph.descriptions import describe
 from yiming.graph.nearby import Floats, Geometries, Integers, Keyed, Mask, Shapes, numbered
 from yiming.names.categories import group_of
 from yiming.names.glossary import SAME_FEATURE_METRES
-from yiming.names.parsing import ParsedName, parse_name
+from yiming.names.parsing import ParsedName
+from yiming.names.places import places_in
 from yiming.names.records import Place
-from yiming.names.words import words_key
 
 STREET_GAP_METRES = 800.0
 """A street goes on under its name beyond a park, a hospital or a railway yard."""
+ROWS_AT_ONCE = 100_000
+"""About how many rows' worth of pairs are worked on together."""
+EVERY = slice(None)
 
 
 class Features:
     """A map's rows sorted by their content, so that nothing after depends on the input's order.
 
-    Every index here is a position in that order, and a feature goes by its first row's.
+    Every index here is a position in that order, and a feature goes by its first row's. Only
+    numbers are held: the texts stay in `descriptions`, which may be read from disk in parts.
     """
 
-    def __init__(
-        self,
+    def __init__(self, descriptions: Iterable[pl.DataFrame], shapes: Shapes) -> None:
+        self.descriptions = descriptions
+        numbers = pl.concat(
+            frame.select(
+                "checksum",
+                pl.col("key", "generic").hash().reinterpret(signed=True),
+                pl.col("kind").cast(pl.Categorical),
+                has_generic=pl.col("generic") != "",
+                # A street is represented by a way that carries a Chinese name, if one does.
+                unnamed=pl.col("name_zh") == "",
+            )
+            for frame in descriptions
+        )
+        self.rows: Integers = np.lexsort(
+            (numbers["checksum"].to_numpy(), *shapes.centres.T, numbers["unnamed"].to_numpy())
+        )
+        """The input row at each position."""
+        self.positions: Integers = np.argsort(self.rows)
+        """The position of each input row."""
+        self.shapes = shapes.take(self.rows)
+        self.name, self.generic, self.has_generic = (
+            numbers[column].to_numpy()[self.rows] for column in ("key", "generic", "has_generic")
+        )
+        self.categories: list[str] = sorted(numbers["kind"].unique())
+        codes = numbers["kind"].cast(pl.Enum(self.categories)).to_physical()
+        self.category: Integers = codes.to_numpy()[self.rows]
+        self.groups = numbered([group_of(category) for category in self.categories])
+        """The group of each of the `categories`."""
+        kinds = self.name + self.groups[self.category]
+        self.kind: Integers = np.unique(kinds, return_inverse=True)[1]
+        """One number for the rows of one name and one group of categories."""
+        self.feature = self._merged()
+        """The feature of each row."""
+
+    @classmethod
+    def of(
+        cls,
         places: Sequence[Place],
         geometries: Geometries,
         parsed: Sequence[ParsedName] | None = None,
-    ) -> None:
-        shapes = Shapes(geometries)
-        order = np.array(sorted(range(len(places)), key=places.__getitem__), dtype=np.int64)
-        # A street is represented by a way that carries a Chinese name, if one does.
-        unnamed = np.array([not place.name_zh for place in places], dtype=bool)
-        self.rows: Integers = order[np.lexsort((*shapes.centres[order].T, unnamed[order]))]
-        """The input row at each position."""
-        parsed = parsed or _parse(places)
-        keys = [words_key(name.words) for name in parsed]
-        rows = self.rows.tolist()
-        self.shapes = shapes.take(self.rows)
-        self.places = [places[row] for row in rows]
-        self.names = [parsed[row] for row in rows]
-        self.keys = [keys[row] for row in rows]
-        self.name = numbered(self.keys)
-        self.generic = numbered([name.generic for name in self.names])
-        self.has_generic = np.array([bool(name.generic) for name in self.names], dtype=bool)
-        categories = [name.category for name in self.names]
-        self.categories, self.category = list(dict.fromkeys(categories)), numbered(categories)
-        groups = [group_of(category) for category in self.categories]
-        kinds = self.name * len(groups) + numbered(groups)[self.category]
-        self.kind: Integers = np.unique(kinds, return_inverse=True)[1]
-        """One number for the rows of one name and one group of categories."""
-        is_way = self.among({"road"}) & ~self.shapes.is_point
-        self.feature = self._merge(np.where(is_way, STREET_GAP_METRES, SAME_FEATURE_METRES))
-        """The feature of each row."""
+    ) -> Self:
+        """The features of a map that is in memory."""
+        return cls([describe(places, parsed)], Shapes(geometries))
 
-    def among(self, kinds: Container[str]) -> Mask:
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def bucket_count(self) -> int:
+        return 1 + len(self) // ROWS_AT_ONCE
+
+    def described(self) -> Iterator[pl.DataFrame]:
+        """The descriptions in the input's order, each row with its `position`."""
+        start = 0
+        for frame in self.descriptions:
+            yield frame.with_columns(position=self.positions[start : start + len(frame)])
+            start += len(frame)
+
+    def named(self, keys: Collection[str] | None = None) -> dict[int, tuple[str, Place]]:
+        """The key and place at each position, or at those whose name has one of `keys`."""
+        wanted = pl.lit(True) if keys is None else pl.col("key").is_in(list(keys))
+        found = pl.concat(frame.filter(wanted) for frame in self.described()).sort("position")
+        pairs = zip(found["key"], places_in(found), strict=True)
+        return dict(zip(found["position"], pairs, strict=True))
+
+    def among(self, kinds: Container[str], rows: Integers | slice = EVERY) -> Mask:
         """Whether each row's category, or its group, is one of `kinds`."""
         held = [category in kinds or group_of(category) in kinds for category in self.categories]
-        return np.array(held, dtype=bool)[self.category]
+        return np.array(held, dtype=bool)[self.category[rows]]
 
-    def _merge(self, gaps: Floats) -> Integers:
+    @cached_property
+    def spans(self) -> Floats:
+        """The metres that each feature's rows span, added up."""
+        return np.asarray(np.bincount(self.feature, self.shapes.spans(), len(self)))
+
+    def _merged(self) -> Integers:
         """Join rows of one kind that lie close together, directly or through others."""
-        rows = np.flatnonzero(np.bincount(self.kind)[self.kind] > 1)
-        keyed = Keyed(rows, self.kind[rows])
-        one, other = (rows[side] for side in self.shapes.within(keyed, keyed, STREET_GAP_METRES))
-        one, other = one[one != other], other[one != other]
-        close = self.shapes.metres(one, other) <= np.maximum(gaps[one], gaps[other])
-        one, other = one[close], other[close]
-        feature = np.arange(len(self.kind))
-        while (feature[one] != feature[other]).any():
-            ends = np.sort([feature[one], feature[other]], axis=0)
-            np.minimum.at(feature, ends[1], ends[0])
-            while (feature != feature[feature]).any():
-                feature = feature[feature]
+        is_way = self.among({"road"}) & ~self.shapes.is_point
+        feature = np.arange(len(self))
+        repeated = np.flatnonzero(np.bincount(self.kind)[self.kind] > 1)
+        buckets = self.kind[repeated] % self.bucket_count
+        for bucket in range(self.bucket_count):
+            rows = repeated[buckets == bucket]
+            keyed = Keyed(rows, self.kind[rows])
+            roots = np.arange(len(rows))
+            for one, other in self.shapes.within(keyed, keyed, STREET_GAP_METRES):
+                one, other = one[one != other], other[one != other]
+                by_road = is_way[rows[one]] | is_way[rows[other]]
+                gaps = np.where(by_road, STREET_GAP_METRES, SAME_FEATURE_METRES)
+                close = self.shapes.metres(rows[one], rows[other]) <= gaps
+                roots = united(roots, one[close], other[close])
+            feature[rows] = rows[roots]
         return feature
 
 
-def _parse(places: Sequence[Place]) -> list[ParsedName]:
-    names = {fields: parse_name(*fields) for fields in {place[:3] for place in places}}
-    return [names[place[:3]] for place in places]
+def united(roots: Integers, one: Integers, other: Integers) -> Integers:
+    """Each item's lowest fellow, once the groups of these pairs are joined."""
+    while (roots[one] != roots[other]).any():
+        ends = np.sort([roots[one], roots[other]], axis=0)
+        np.minimum.at(roots, ends[1], ends[0])
+        while (roots != (further := roots[roots])).any():
+            roots = further
+    return roots

@@ -1,20 +1,33 @@
 """Find the origin of each derived name on a map."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+import polars as pl
 
-from yiming.graph.candidates import RELATIONS, Candidates, find_candidates
+from yiming.graph.candidates import find_candidates
 from yiming.graph.classifier import THRESHOLD, load_classifier
 from yiming.graph.features import Features
 from yiming.graph.lending import spelled
-from yiming.graph.nearby import Floats, Geometries
+from yiming.graph.nearby import Geometries
 from yiming.graph.rulings import PlaceIndex, Rulings
+from yiming.graph.words import RELATIONS
 from yiming.names.decisions import LinkDecision
-from yiming.names.parsing import ParsedName
-from yiming.names.records import Link, Place
+from yiming.names.parsing import ParsedName, name_key
+from yiming.names.records import Link, Place, Relation
 from yiming.names.words import words_key
+
+LINK_COLUMNS = pl.Schema(
+    {
+        "origin": pl.Int64,
+        "derived": pl.Int64,
+        "relation": pl.String,
+        "part": pl.String,
+        "probability": pl.Float64,
+        "metres": pl.Float64,
+    }
+)
+"""A frame of `Link`s, for a map with too many to hold them as objects."""
 
 
 def find_links(
@@ -29,8 +42,16 @@ def find_links(
     `geometries` are in WGS84, None where unknown. Every way of a street gets the same link, and no
     link depends on the order of the rows. `parsed` is `parse_name` of each place, if it is at hand.
     """
-    features = Features(places, geometries, parsed)
-    return row_links(features, Linker(features).links(decisions))
+    return links_in(Linker(Features.of(places, geometries, parsed)).links(decisions))
+
+
+def frame_of_links(links: Sequence[Link]) -> pl.DataFrame:
+    return pl.DataFrame(list(zip(*links, strict=True)) or None, LINK_COLUMNS, orient="col")
+
+
+def links_in(frame: pl.DataFrame) -> list[Link]:
+    origins, derived, relations, *rest = (frame[name].to_list() for name in Link._fields)
+    return list(map(Link, origins, derived, map(Relation, relations), *rest))
 
 
 class Linker:
@@ -39,53 +60,64 @@ class Linker:
     def __init__(self, features: Features) -> None:
         self._features = features
         self.likely = _likely_links(features)
-        """Every link that the classifier accepts, best first; a feature may have several."""
+        """Every link between features that the classifier accepts, best first."""
 
-    def links(self, decisions: Iterable[LinkDecision] = ()) -> list[Link]:
-        """The links between features, by their positions in `Features`."""
-        decisions = list(decisions)
-        index = self._index if decisions else PlaceIndex(())
-        rulings = Rulings(decisions, index, self._features.places, self._features.shapes)
-        return rulings.choose(self.likely)
+    def links(self, decisions: Iterable[LinkDecision] = ()) -> pl.DataFrame:
+        """The links between the input's rows, in their order, one for each way of a street."""
+        features, likely = self._features, self.likely
+        rulings = self._rulings(list(decisions))
+        confirmed, kept = rulings.choose(likely["origin"].to_numpy(), likely["derived"].to_numpy())
+        chosen = pl.concat([frame_of_links(confirmed), likely[kept]], how="diagonal")
+        link_of = np.full(len(features), -1)
+        link_of[chosen["derived"]] = np.arange(len(chosen))
+        by_row = []
+        for names in features.described():
+            own = link_of[features.feature[names["position"]]]
+            names, links = names.filter(own >= 0), chosen[own[own >= 0]]
+            texts = (names["words"], names["key"], links["part"], links["start"], links["length"])
+            by_row.append(
+                links.with_columns(
+                    origin=features.rows[links["origin"]],
+                    derived=features.rows[names["position"]],
+                    part=pl.Series(list(map(_part, *(t.to_list() for t in texts))), dtype=str),
+                ).select(Link._fields)
+            )
+        return pl.concat(by_row)
 
-    @cached_property
-    def _index(self) -> PlaceIndex:
+    def _rulings(self, decisions: list[LinkDecision]) -> Rulings:
         features = self._features
-        ids = ([place.id] for place in features.places)
-        rows = zip(features.keys, features.places, ids, features.feature.tolist(), strict=True)
-        return PlaceIndex(rows)
+        keys = {name_key(place.name) for decision in decisions for place in decision[:2]}
+        named = features.named(keys) if keys else {}
+        index = PlaceIndex(
+            (key, place, [place.id], int(features.feature[position]))
+            for position, (key, place) in named.items()
+        )
+        return Rulings(decisions, index, lambda position: named[position][1], features.shapes)
 
 
-def row_links(features: Features, links: Iterable[Link]) -> list[Link]:
-    """Links between features as links between the input's rows, one for each way of a street."""
-    link_of = {link.derived: link for link in links}
-    rows, positions = features.rows.tolist(), np.argsort(features.rows)
-    positions = positions[np.isin(features.feature[positions], list(link_of))]
-    by_row = []
-    for position, feature in np.stack([positions, features.feature[positions]], axis=1).tolist():
-        origin, _, relation, part, probability, metres = link_of[feature]
-        words = features.names[position].words
-        if words != features.names[feature].words:
-            part = spelled(words_key(tuple(part.split())), words)
-        by_row.append(Link(rows[origin], rows[position], relation, part, probability, metres))
-    return by_row
-
-
-def _likely_links(features: Features) -> list[Link]:
+def _likely_links(features: Features) -> pl.DataFrame:
     """A longer borrowed part comes before a likelier one, so that chains form."""
-    candidates, probabilities = load_classifier().judge(features, find_candidates(features))
-    order = np.flatnonzero(probabilities >= THRESHOLD)
-    keys = (candidates.origin, -probabilities, candidates.relation, -candidates.length)
-    order = order[np.lexsort([key[order] for key in keys])]
-    return list(_as_links(features, candidates.take(order), probabilities[order]))
+    judged = load_classifier().judge(features, find_candidates(features))
+    likely = pl.concat(
+        pl.DataFrame(found._asdict())
+        .select("origin", "derived", "relation", "start", "length", "metres", probability=chances)
+        .filter(pl.col("probability") >= THRESHOLD)
+        for found, chances in judged
+    )
+    return likely.sort(
+        "length",
+        "relation",
+        "probability",
+        "origin",
+        "derived",
+        descending=[True, False, True, False, False],
+    ).with_columns(pl.col("relation").replace_strict(dict(enumerate(map(str, RELATIONS)))))
 
 
-def _as_links(features: Features, candidates: Candidates, probabilities: Floats) -> Iterator[Link]:
-    columns = (column.tolist() for column in (*candidates[:6], probabilities))
-    for origin, derived, relation, start, length, metres, probability in zip(*columns, strict=True):
-        words, key = features.names[derived].words, features.keys[derived]
-        if len(words) == key.count(" ") + 1:
-            part = " ".join(words[start : start + length])
-        else:
-            part = spelled(" ".join(key.split()[start : start + length]), words)
-        yield Link(origin, derived, RELATIONS[relation], part, probability, metres)
+def _part(words: str, key: str, confirmed: str | None, start: int, length: int) -> str:
+    """The borrowed words as one row spells them."""
+    if confirmed:
+        return spelled(words_key(tuple(confirmed.split())), tuple(words.split())) or confirmed
+    if words.count(" ") == key.count(" "):
+        return " ".join(words.split()[start : start + length])
+    return spelled(" ".join(key.split()[start : start + length]), tuple(words.split()))

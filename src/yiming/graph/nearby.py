@@ -4,12 +4,14 @@ Geometries are shapely objects in WGS84 longitude and latitude, or None where un
 """
 
 import copy
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+
+from yiming.graph.outlines import Outlines
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -20,6 +22,7 @@ _EARTH_RADIUS = 6_371_009.0
 _CROWD = 8
 """How many members of one key stay visible in a grid cell, and how many answer one question."""
 _FINEST_CELL = 25.0
+_SEEKERS_AT_ONCE = 8_000
 _KEY_SPACING = 2000.0
 """Degrees between the copies of the world that keep keys apart in the one spatial index."""
 
@@ -31,31 +34,56 @@ class Keyed(NamedTuple):
     keys: Integers
 
 
+Allowed = Callable[[Integers, Integers], Mask]
+"""Which pairs of positions among seekers and sought may count."""
+
+
 class Shapes:
     """The geometries of a map, ready for distances across the antimeridian and near the poles."""
 
     def __init__(self, geometries: Geometries) -> None:
-        self.geometries = np.array(geometries, dtype=object)
-        bounds = shapely.bounds(self.geometries).reshape(-1, 4)
+        outlines = np.array(geometries, dtype=object)
+        bounds = shapely.bounds(outlines).reshape(-1, 4)
         for row in np.flatnonzero(bounds[:, 2] - bounds[:, 0] > 180):
-            self.geometries[row] = _unwrapped(self.geometries[row])
-            bounds[row] = self.geometries[row].bounds
+            outlines[row] = _unwrapped(outlines[row])
+            bounds[row] = outlines[row].bounds
+        self._outlines: NDArray[Any] | Outlines = outlines
+        self._outline_of = np.arange(len(bounds))
         self.located: Mask = np.isfinite(bounds).all(axis=1)
         self.centres: Floats = (bounds[:, :2] + bounds[:, 2:]) / 2
         self._half_sizes = (bounds[:, 2:] - bounds[:, :2]) / 2
         self.is_point: Mask = (self._half_sizes == 0).all(axis=1)
         self._poleward = np.abs(bounds[:, 1::2]).max(axis=1)
 
+    @classmethod
+    def of_parts(cls, parts: Iterable[Geometries]) -> "Shapes":
+        """The shapes of a large map, of which only the bounds stay in memory."""
+        joined, outlines, columns = cls([]), Outlines(), []
+        for part in map(cls, parts):
+            outlines.extend(part.geometries(part._outline_of))
+            columns.append(part._columns())
+        for name in joined._columns():
+            setattr(joined, name, np.concatenate([part.pop(name) for part in columns]))
+        joined._outlines, joined._outline_of = outlines, np.arange(len(joined.located))
+        return joined
+
     def take(self, rows: Integers) -> "Shapes":
         taken = copy.copy(self)
-        vars(taken).update({name: column[rows] for name, column in vars(self).items()})
+        vars(taken).update({name: column[rows] for name, column in self._columns().items()})
         return taken
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {name: column for name, column in vars(self).items() if name != "_outlines"}
+
+    def geometries(self, rows: Integers) -> NDArray[Any]:
+        return self._outlines[self._outline_of[rows]]
 
     def spans(self) -> Floats:
         """The metres from corner to corner of each geometry's bounds; 0 where unknown."""
-        width, height = np.nan_to_num(2 * self._half_sizes).T
-        latitudes = np.nan_to_num(self.centres[:, 1])
-        return _haversine(width, height, latitudes, latitudes)
+        spans, rows = np.zeros(len(self.located)), self.located & ~self.is_point
+        width, height, latitudes = *(2 * self._half_sizes[rows]).T, self.centres[rows, 1]
+        spans[rows] = _haversine(width, height, latitudes, latitudes)
+        return spans
 
     def metres(self, first: Integers, second: Integers) -> Floats:
         """The distance between the closest points of each pair of rows; NaN where unknown."""
@@ -71,58 +99,67 @@ class Shapes:
         metres[extended] = _haversine(across, up, latitudes[:, 0], latitudes[:, 1])
         return metres
 
-    def within(self, seekers: Keyed, sought: Keyed, reach: float) -> tuple[Integers, Integers]:
+    def within(
+        self, seekers: Keyed, sought: Keyed, reach: float
+    ) -> Iterator[tuple[Integers, Integers]]:
         """Positions in `seekers` and in `sought` that share a key and may lie within reach.
 
-        Of a crowd, only the first few in `sought` are seen from afar and the rest from close by,
-        which bounds the number of pairs for each seeker.
+        They come in one or more turns, each with all the pairs of some seekers. Of a crowd, only
+        the first few in `sought` are seen from afar and the rest from close by, which bounds the
+        number of pairs for each seeker.
         """
-        shown = np.flatnonzero(self.located[sought.rows] & np.isin(sought.keys, seekers.keys))
+        shown = np.flatnonzero(self.located[sought.rows])
         shown = shown[np.argsort(sought.keys[shown], kind="stable")]
         keys = sought.keys[shown]
-        starts = np.searchsorted(keys, seekers.keys)
-        counts = (np.searchsorted(keys, seekers.keys, "right") - starts) * self.located[
-            seekers.rows
-        ]
+        starts, ends = (np.searchsorted(keys, seekers.keys, side) for side in ("left", "right"))
+        counts = (ends - starts) * self.located[seekers.rows]
 
         # Most keys have so few members that trying them all is quicker than indexing them.
-        seeker = np.repeat(np.arange(len(counts)), np.where(counts <= _CROWD, counts, 0))
-        found = shown[starts[seeker] + occurrence(seeker)]
-        close = self._at_least(seekers.rows[seeker], sought.rows[found]) <= reach
+        crowds = np.unique(seekers.keys[counts > _CROWD])
+        members = shown[np.isin(keys, crowds)]
+        crowd_of = np.searchsorted(crowds, sought.keys[members])
+        radii = self._visibility(Keyed(sought.rows[members], crowd_of), reach)
+        members, crowd_of, radii = (each[radii >= 0] for each in (members, crowd_of, radii))
+        boxes, boxed = self._boxes(sought.rows[members], crowd_of, radii)
+        index = shapely.STRtree(boxes)
 
-        asking = np.flatnonzero(counts > _CROWD)
-        shown = shown[np.isin(keys, seekers.keys[asking])]
-        radii = self._visibility(Keyed(sought.rows[shown], sought.keys[shown]), reach)
-        shown, radii = shown[radii >= 0], radii[radii >= 0]
-        boxes, boxed = self._boxes(sought.rows[shown], sought.keys[shown], radii)
-        probes, probed = self._boxes(seekers.rows[asking], seekers.keys[asking], 0.0)
-        probe, box = shapely.STRtree(boxes).query(probes)
-        return (
-            np.concatenate([seeker[close], asking[probed[probe]]]),
-            np.concatenate([found[close], shown[boxed[box]]]),
-        )
+        for turn in np.array_split(np.arange(len(counts)), 1 + len(counts) // _SEEKERS_AT_ONCE):
+            few, asking = turn[counts[turn] <= _CROWD], turn[counts[turn] > _CROWD]
+            seeker = np.repeat(few, counts[few])
+            found = shown[starts[seeker] + np.arange(len(seeker)) - np.searchsorted(seeker, seeker)]
+            close = self._at_least(seekers.rows[seeker], sought.rows[found]) <= reach
+            asked = np.searchsorted(crowds, seekers.keys[asking])
+            probes, probed = self._boxes(seekers.rows[asking], asked, 0.0)
+            probe, box = index.query(probes)
+            yield (
+                np.concatenate([seeker[close], asking[probed[probe]]]),
+                np.concatenate([found[close], members[boxed[box]]]),
+            )
 
     def near(
-        self,
-        seekers: Keyed,
-        sought: Keyed,
-        reach: float,
-        allowed: Callable[[Integers, Integers], Mask] | None = None,
+        self, seekers: Keyed, sought: Keyed, reach: float, allowed: Allowed | None = None
     ) -> tuple[Integers, Integers, Floats]:
         """Of the `allowed` pairs `within` reach, each seeker's nearest few, and their metres."""
-        seeker, found = self.within(seekers, sought, reach)
-        if allowed:
-            keep = allowed(seeker, found)
-            seeker, found = seeker[keep], found[keep]
-        least = self._at_least(seekers.rows[seeker], sought.rows[found])
-        crowded = np.flatnonzero(np.bincount(seeker)[seeker] > _CROWD)
-        crowded = crowded[np.lexsort((found[crowded], least[crowded]))]
-        keep = least <= reach
-        keep[crowded[occurrence(seeker[crowded]) >= _CROWD]] = False
-        seeker, found = seeker[keep], found[keep]
-        metres = self.metres(seekers.rows[seeker], sought.rows[found])
-        keep = metres <= reach
-        return seeker[keep], found[keep], metres[keep]
+        turns = self.near_in_turns(seekers, sought, reach, allowed)
+        seeker, found, metres = map(np.concatenate, zip(*turns, strict=True))
+        return seeker, found, metres
+
+    def near_in_turns(
+        self, seekers: Keyed, sought: Keyed, reach: float, allowed: Allowed | None = None
+    ) -> Iterator[tuple[Integers, Integers, Floats]]:
+        for seeker, found in self.within(seekers, sought, reach):
+            if allowed:
+                keep = allowed(seeker, found)
+                seeker, found = seeker[keep], found[keep]
+            least = self._at_least(seekers.rows[seeker], sought.rows[found])
+            seeker, found, least = (each[least <= reach] for each in (seeker, found, least))
+            crowded = np.flatnonzero(np.bincount(seeker)[seeker] > _CROWD)
+            crowded = crowded[np.lexsort((found[crowded], least[crowded]))]
+            further = crowded[occurrence(seeker[crowded]) >= _CROWD]
+            seeker, found = np.delete(seeker, further), np.delete(found, further)
+            metres = self.metres(seekers.rows[seeker], sought.rows[found])
+            keep = metres <= reach
+            yield seeker[keep], found[keep], metres[keep]
 
     def _visibility(self, targets: Keyed, reach: float) -> Floats:
         """The size of the largest cell in which each target is among its key's first few, or -1."""
@@ -166,7 +203,7 @@ class Shapes:
     def _projected(self, rows: Integers, turns: Floats | None = None) -> NDArray[Any]:
         """Geometries in Mercator's projection, in degrees, moved east by whole `turns`."""
         distinct, inverse = np.unique(rows, return_inverse=True)
-        projected = shapely.transform(self.geometries[distinct], _mercator)
+        projected = shapely.transform(self.geometries(distinct), _mercator)
         # Preparing indexes the segments; without it two coastlines take quadratic time.
         shapely.prepare(projected[shapely.get_num_coordinates(projected) > 32])
         projected = projected[inverse]
@@ -177,34 +214,23 @@ class Shapes:
         return np.asarray(projected)
 
 
-def close_pairs(
-    keys: Sequence[Hashable], variants: Sequence[Hashable], geometries: Geometries, metres: float
-) -> list[tuple[int, int]]:
-    """Pairs of rows within `metres` that have the same key and different variants, each once.
+def clashes(keys: Integers, variants: Integers, shapes: Shapes, metres: float) -> Integers:
+    """The rows that lie within `metres` of another with the same key and a different variant.
 
     With Chinese names as keys and English names as variants, these are the different neighbours
-    that have one rendering. Rows with an empty key or no geometry are left out. Where a row has
-    more than eight such neighbours, it is paired with some of them rather than with all.
+    that have one rendering.
     """
-    first_variant = dict(zip(keys, variants, strict=True))
-    mixed = {
-        key
-        for key, variant in zip(keys, variants, strict=True)
-        if key and variant != first_variant[key]
-    }
-    rows = np.array([row for row, key in enumerate(keys) if key in mixed], dtype=np.int64)
-    shapes = Shapes([geometries[row] for row in rows])
-    key_of = numbered([keys[row] for row in rows])
-    variant_of = numbered([(keys[row], variants[row]) for row in rows])
-    order = np.lexsort(shapes.centres.T)
+    order = np.argsort(keys, kind="stable")
+    differs = (np.diff(keys[order]) == 0) & (np.diff(variants[order]) != 0)
+    rows = np.flatnonzero(np.isin(keys, keys[order[1:][differs]]))
+    rows = rows[np.lexsort(shapes.centres[rows].T)]
     # Taking variants in turn keeps a rare one visible in a crowd of a common one.
-    order = order[np.argsort(occurrence(variant_of[order]), kind="stable")]
-    keyed = Keyed(order, key_of[order])
-    one, other, _ = shapes.near(
-        keyed, keyed, metres, lambda a, b: variant_of[order[a]] != variant_of[order[b]]
-    )
-    pairs = np.sort(rows[order[np.stack([one, other], axis=1)]], axis=1)
-    return [(first, second) for first, second in np.unique(pairs, axis=0).tolist()]
+    rows = rows[np.argsort(occurrence(keys[rows] * 1_000_003 + variants[rows]), kind="stable")]
+    keyed, own = Keyed(rows, keys[rows]), variants[rows]
+    clashing = np.zeros(len(keys), dtype=bool)
+    for one, other, _ in shapes.near_in_turns(keyed, keyed, metres, lambda a, b: own[a] != own[b]):
+        clashing[rows[one]] = clashing[rows[other]] = True
+    return np.flatnonzero(clashing)
 
 
 def numbered(values: Sequence[Hashable]) -> Integers:

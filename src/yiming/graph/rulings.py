@@ -1,13 +1,15 @@
 """An editor's decisions on links, matched to the features of one map."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
 from yiming.graph.candidates import MAX_METRES
 from yiming.graph.lending import borrowed_part
-from yiming.graph.nearby import Keyed, Shapes
+from yiming.graph.nearby import Integers, Keyed, Mask, Shapes
 from yiming.names.categories import category_of
 from yiming.names.countries import country_code
 from yiming.names.decisions import LinkDecision
@@ -70,7 +72,7 @@ class Rulings:
         self,
         decisions: Iterable[LinkDecision],
         index: PlaceIndex,
-        places: Sequence[Place],
+        place_of: Callable[[int], Place],
         shapes: Shapes,
     ) -> None:
         self._rulings: dict[frozenset[int], Link | None] = {}
@@ -78,7 +80,7 @@ class Rulings:
             pairs = _pairs(index.find(origin), index.find(derived), shapes, bool(relation))
             for one, other, metres in pairs:
                 pair = frozenset((one, other))
-                part = relation and borrowed_part(places[one], places[other], relation)
+                part = relation and borrowed_part(place_of(one), place_of(other), relation)
                 earlier = self._rulings.get(pair)
                 if relation and part:
                     self._rulings.pop(pair, None)
@@ -86,25 +88,32 @@ class Rulings:
                 elif not relation and not (earlier and earlier.derived == one):
                     self._rulings[pair] = None
 
-    def choose(self, ranked: Iterable[Link]) -> list[Link]:
-        """For each feature, the confirmed link or else the first of `ranked` that is not rejected.
+    def choose(self, origins: Integers, derived: Integers) -> tuple[list[Link], Integers]:
+        """For each feature, the confirmed link or else the first of these that is not rejected.
 
-        A link that would close a cycle is passed over.
+        Returns the confirmed links that stand, and the indexes of the others. A link that would
+        close a cycle is passed over.
         """
-        confirmed = filter(None, reversed(self._rulings.values()))
-        if self._rulings:
-            ranked = (link for link in ranked if frozenset(link[:2]) not in self._rulings)
-        chosen: dict[int, Link] = {}
-        ancestors: dict[int, int] = {}
-        for link in (*confirmed, *ranked):
-            if link.derived in chosen:
-                continue
-            root = link.origin
-            while root in ancestors:
+        confirmed = list(filter(None, reversed(self._rulings.values())))
+        ends = np.array([link[:2] for link in confirmed], np.int64).reshape(-1, 2).T
+        ruled = [min(pair) << 32 | max(pair) for pair in self._rulings]
+        pairs = np.minimum(origins, derived) << 32 | np.maximum(origins, derived)
+        others = np.flatnonzero(~np.isin(pairs, ruled))
+        chosen = _forest(np.concatenate([ends, [origins[others], derived[others]]], axis=1))
+        return list(compress(confirmed, chosen)), others[chosen[len(confirmed) :]]
+
+
+def _forest(ends: Integers) -> Mask:
+    """Which pairs of origin and derived, taken in turn, give no feature two origins or a cycle."""
+    ancestors = array("q", [-1]) * (int(ends.max(initial=0)) + 1)
+    chosen = np.zeros(ends.shape[1], dtype=bool)
+    for index, (root, derived) in enumerate(zip(*map(memoryview, ends.copy()), strict=True)):
+        if ancestors[derived] < 0:
+            while ancestors[root] >= 0:
                 root = ancestors[root]
-            if root != link.derived:
-                chosen[link.derived], ancestors[link.derived] = link, root
-        return list(chosen.values())
+            if root != derived:
+                chosen[index], ancestors[derived] = True, root
+    return chosen
 
 
 def _pairs(

@@ -15,7 +15,7 @@ from yiming.formats.table import WGS84
 from yiming.formats.table import Shapes as TableShapes
 from yiming.graph.features import Features
 from yiming.graph.lending import spelled
-from yiming.graph.links import Linker, row_links
+from yiming.graph.links import Linker, links_in
 from yiming.graph.nearby import Geometries, Keyed, Shapes, numbered
 from yiming.graph.rdf import RDF_FORMATS, Content, Node, read_rdf, write_rdf
 from yiming.graph.rulings import CONFIRMED, PlaceIndex, Rulings
@@ -50,26 +50,29 @@ class Graph:
         `translate` gives each row's Chinese name from the links between rows, and `translate_part`
         a borrowed part's from its translated origin. Without them, places keep their own Chinese.
         """
-        features = Features(places, geometries)
-        links = Linker(features).links(decisions)
-        chinese = translate(row_links(features, links)) if translate else None
+        features = Features.of(places, geometries)
+        row_links = links_in(Linker(features).links(decisions))
+        chinese = translate(row_links) if translate else None
+        heads = features.rows[features.feature].tolist()
         ids: dict[int, dict[str, None]] = defaultdict(dict)
-        for feature, place in zip(features.feature.tolist(), features.places, strict=True):
-            if place.name.strip():
-                ids[feature][place.id] = None
-        points = features.shapes.geometries[list(ids)]
-        extended = ~features.shapes.is_point[list(ids)]
-        points[extended] = shapely.point_on_surface(points[extended])
+        for head, row in zip(heads, features.rows.tolist(), strict=True):
+            if places[row].name.strip():
+                ids[head][places[row].id] = None
+        shapes = features.shapes.take(features.positions[list(ids)])
+        points = shapes.geometries(np.arange(len(ids)))
+        points[~shapes.is_point] = shapely.point_on_surface(points[~shapes.is_point])
         positions = shapely.bounds(points).reshape(-1, 4)[:, :2].tolist()
         nodes = []
-        for (feature, own), (x, y) in zip(ids.items(), positions, strict=True):
-            place = features.places[feature]
-            if chinese:
-                place = place._replace(name_zh=chinese[features.rows[feature]])
-            position = (x - 360 * (x > 180), y) if features.shapes.located[feature] else None
+        for (row, own), (x, y), located in zip(ids.items(), positions, shapes.located, strict=True):
+            place = places[row]._replace(name_zh=chinese[row]) if chinese else places[row]
+            position = (x - 360 * (x > 180), y) if located else None
             nodes.append(Node(place, tuple(filter(None, own)), position))
-        number = {feature: number for number, feature in enumerate(ids)}
-        links = sorted(Link(number[link.origin], number[link.derived], *link[2:]) for link in links)
+        number = {row: number for number, row in enumerate(ids)}
+        links = sorted(
+            Link(number[link.origin], number[link.derived], *link[2:])
+            for link in row_links
+            if link.derived in number
+        )
         parts_zh = {
             link.derived: translate_part(nodes[link.origin].place, link.part, link.relation)
             for link in links
@@ -95,8 +98,10 @@ class Graph:
         """The graph without the rejected links and with the confirmed ones."""
         if not (decisions := list(decisions)):
             return self
-        rulings = Rulings(decisions, self.index, [node.place for node in self.nodes], self._shapes)
-        links = sorted(rulings.choose(self.links))
+        rulings = Rulings(decisions, self.index, lambda n: self.nodes[n].place, self._shapes)
+        ends = np.array([link[:2] for link in self.links], np.int64).reshape(-1, 2)
+        confirmed, others = rulings.choose(*ends.T)
+        links = sorted([*confirmed, *(self.links[index] for index in others)])
         kept = (k.derived for k in links if self.link_of.get(k.derived, ())[:4] == k[:4])
         parts_zh = {derived: self.content.parts_zh.get(derived, "") for derived in kept}
         return type(self)(Content(self.nodes, links, parts_zh))

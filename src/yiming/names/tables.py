@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from yiming.formats import Table, read_table
+from yiming.formats import Table, read_parts, read_table
 from yiming.formats.files import AnyPath
 from yiming.names.records import Place, Source, Translation
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from yiming.formats.parts import Parts
 
 # Usual column names, best first. A shapefile cuts a name to ten bytes, so those forms are here too.
 NAME_COLUMNS = (
@@ -59,10 +64,24 @@ def read_places(
     columns: Columns = USUAL_COLUMNS,
 ) -> Table:
     """Read a table of places, whose header may lie under title rows."""
+    return read_table(path, encoding=encoding, layer=layer, expect=_expected(columns))
+
+
+def read_place_parts(
+    path: AnyPath,
+    *,
+    encoding: str | None = None,
+    layer: str | None = None,
+    columns: Columns = USUAL_COLUMNS,
+) -> Parts:
+    """Like `read_places`, for a table that may not fit in memory."""
+    return read_parts(path, encoding=encoding, layer=layer, expect=_expected(columns))
+
+
+def _expected(columns: Columns) -> list[str]:
     names = [columns.name] if columns.name else NAME_COLUMNS
     others = ("category", "country", "id", "name_zh", "lat", "lon", "latitude", "longitude")
-    expect = [*names, *others, *filter(None, columns)]
-    return read_table(path, encoding=encoding, layer=layer, expect=expect)
+    return [*names, *others, *filter(None, columns)]
 
 
 def places_of(
@@ -138,16 +157,14 @@ def _existing_names(table: Table) -> list[str]:
 
 
 def with_translations(table: Table, translations: Sequence[Translation]) -> Table:
-    """The table with the six output columns added, or replaced where it has them.
+    """The table with the six output columns added, or replaced where it has them."""
+    return with_answers(table, answers_of(translations))
 
-    A name that is overwritten may have been typed by an editor, so it stays as an alternative.
-    """
-    name_zh = _name_zh_column(table)
-    if name_zh in table.frame.columns:
-        previous = translations_of(table) or [
-            Translation(name, Source.EXISTING, 1) for name in _first_filled(table, [name_zh])
-        ]
-        translations = list(map(_keeping, previous, translations))
+
+def answers_of(translations: Sequence[Translation]) -> pl.DataFrame:
+    """Translations as the six output columns."""
+    import polars as pl
+
     values = (
         [each.name_zh for each in translations],
         [each.source.value for each in translations],
@@ -156,8 +173,24 @@ def with_translations(table: Table, translations: Sequence[Translation]) -> Tabl
         [each.origin for each in translations],
         ["|".join(each.flags) for each in translations],
     )
+    schema = {name: float if name == "zh_conf" else str for name in OUTPUT_COLUMNS}
+    return pl.DataFrame(values, schema, orient="col")
+
+
+def with_answers(table: Table, answers: pl.DataFrame) -> Table:
+    """An overwritten name may have been typed by an editor, so it stays as an alternative."""
+    name_zh = _name_zh_column(table)
+    if name_zh in table.frame.columns:
+        previous = translations_of(table) or [
+            Translation(name, Source.EXISTING, 1) for name in _first_filled(table, [name_zh])
+        ]
+        new = (
+            Translation(name, Source(source), confidence, _split(others), origin, _split(flags))
+            for name, source, confidence, others, origin, flags in answers.iter_rows()
+        )
+        answers = answers_of(list(map(_keeping, previous, new)))
     names = [name_zh, *(table.column([c]) or c for c in OUTPUT_COLUMNS[1:])]
-    return table.with_columns(dict(zip(names, values, strict=True)))
+    return table.with_columns(dict(zip(names, answers, strict=True)))
 
 
 def _keeping(previous: Translation, translation: Translation) -> Translation:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from yiming.names.chinese import ALL_HAN, HAN, is_chinese
 from yiming.names.lexicon import LEXICON
+from yiming.names.places import LONGEST_NAME
 from yiming.names.records import Source, Translation
 from yiming.translator.flags import Flag
 
-LONGEST_NAME = 256
 _LATIN = "A-Za-z\u00aa-\u036f\u1d00-\u1eff\u2c60-\u2c7f\ua720-\ua7ff\ufb00-\ufb06\uff21-\uff5a"
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _OTHER_SCRIPT = re.compile(rf"[^\W\d_¼-¾⅐-↏{_LATIN}]")

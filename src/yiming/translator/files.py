@@ -1,14 +1,27 @@
 """A file of places into a translated file."""
 
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from __future__ import annotations
 
-from yiming.formats import check_table_output, write_table
-from yiming.names.records import Translation
-from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, read_places, with_translations
+from collections import Counter
+from collections.abc import Iterator
+from itertools import repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from yiming.formats import Table, check_table_output, write_parts
+from yiming.names.tables import (
+    USUAL_COLUMNS,
+    Columns,
+    answers_of,
+    places_of,
+    read_place_parts,
+    with_answers,
+)
+from yiming.parallel import Job
 from yiming.translator.pipeline import Translator
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Summary(NamedTuple):
@@ -17,12 +30,10 @@ class Summary(NamedTuple):
     sources: Counter[str]
     flags: Counter[str]
 
-    @classmethod
-    def of(cls, translations: Sequence[Translation]) -> "Summary":
-        return cls(
-            Counter(each.source for each in translations),
-            Counter(flag for each in translations for flag in each.flags),
-        )
+    def add(self, answers: pl.DataFrame) -> None:
+        self.sources.update(answers["zh_source"].to_list())
+        flagged = filter(None, answers["zh_flags"].to_list())
+        self.flags.update(flag for flags in flagged for flag in flags.split("|"))
 
     def __str__(self) -> str:
         sources, flags = _listed(self.sources), _listed(self.flags)
@@ -39,15 +50,40 @@ def translate_file(
     country: str = "",
     encoding: str | None = None,
     layer: str | None = None,
+    ray: str | None = None,
 ) -> Summary:
-    """Write every row of `source` to `target` with its Chinese name. Formats go by extension."""
+    """Write every row of `source` to `target` with its Chinese name. Formats go by extension.
+
+    A large file is translated in batches, and a run that was stopped goes on where it was. `ray`
+    is the address of a Ray cluster to give the batches to.
+    """
+    from yiming.formats.geometry import locate_parts
+
     check_table_output(target)
     translator = translator or Translator()
-    table = read_places(source, encoding=encoding, layer=layer, columns=columns)
-    places = places_of(table, columns, category=category, country=country)
-    translations = translator.translate_places(places, translator.positions(table))
-    write_table(with_translations(table, translations), target)
-    return Summary.of(translations)
+    if not ray:
+        translator.load()
+    summary = Summary(Counter(), Counter())
+
+    def finished(table: Table, answers: pl.DataFrame) -> Table:
+        summary.add(answers)
+        return with_answers(table, answers)
+
+    with Job(target, ray) as job:
+        tables = read_place_parts(source, encoding=encoding, layer=layer, columns=columns)
+        check_table_output(target, tables.rows)
+        places = (places_of(table, columns, category=category, country=country) for table in tables)
+        positions = locate_parts(tables) if translator.uses_positions else repeat(None)
+        parts = zip(places, positions, strict=False)
+        answers: Iterator[pl.DataFrame]
+        if len(tables) == 1 and not ray:
+            answers = (answers_of(translator.translate_places(*part)) for part in parts)
+        else:
+            from yiming.translator.batches import translate_in_batches
+
+            answers = translate_in_batches(parts, translator, job)
+        write_parts(map(finished, tables, answers), target)
+    return summary
 
 
 def _listed(counts: Counter[str]) -> str:

@@ -6,16 +6,17 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from yiming.engines.base import Engine
-from yiming.engines.choice import Choice, choose_engine
 from yiming.formats import Table
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
 from yiming.names.records import Link, Place, Translation
 from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, with_translations
+from yiming.parallel import Needs, stamp
 from yiming.translator.drafting import Drafter
+from yiming.translator.loading import LazyEngine
 from yiming.translator.run import Run
 
 if TYPE_CHECKING:
@@ -47,23 +48,34 @@ class Translator:
         if isinstance(glossary, Path | str):
             glossary = Glossary.load(glossary, encoding)
         self.glossary = glossary or Glossary()
-        own = [gazetteer] if isinstance(gazetteer, Path | str) else gazetteer
-        self.gazetteer = Gazetteer.load(
-            list(map(Path, own)), shipped=use_gazetteer, encoding=encoding
-        )
-        self._use_graph = use_graph
-        self._graph = None
+        own = [gazetteer] if isinstance(gazetteer, Path | str) else list(gazetteer)
+        self.gazetteer = Gazetteer.load(own, shipped=use_gazetteer, encoding=encoding)
+        self.use_graph = use_graph
+        self.graph = None
         if graph and use_graph:
             from yiming.graph.store import Graph
 
-            self._graph = Graph.open(Path(graph))
-        choice = (
-            choose_engine(engine, base_url, self._approved)
-            if isinstance(engine, str)
-            else Choice(engine)
-        )
-        whole = choice.whole_names if whole_names is None else whole_names
-        self._drafter = Drafter(choice.engine, self.gazetteer, whole)
+            self.graph = Graph.open(Path(graph))
+        self._engine = LazyEngine(engine, base_url, whole_names)
+        self._settings = (stamp(own), use_gazetteer, encoding)
+
+    def load(self) -> Drafter:
+        """Open the engine, which otherwise happens when it is first needed."""
+        return self._engine.opened(self.gazetteer, self._approved)
+
+    @property
+    def needs(self) -> Needs:
+        """What a worker takes to run the engine."""
+        return self._engine.needs
+
+    @property
+    def signature(self) -> str:
+        """Changes whenever the translation of the same places and links may."""
+        return repr((self._engine.signature, self._settings, self.glossary.entries))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker is given each batch's links, and needs no graph."""
+        return vars(self) | {"graph": None}
 
     def translate(self, name: str, category: str = "", country: str = "") -> Translation:
         return self.translate_places([Place(name, category, country)])[0]
@@ -92,26 +104,32 @@ class Translator:
         `given` holds the rows whose translation is settled already.
         """
         origins: Sequence[Place] = ()
-        if self._graph:
-            places = self._graph.with_notes(places, positions.geometries if positions else None)
-        if links is None and self._graph:
-            origins, links = self._stored_links(self._graph, places, positions)
-        run = Run([*places, *origins], positions, self.glossary, self.gazetteer, self._drafter)
-        if links is None and not (positions and self._use_graph):
+        if self.graph:
+            places = self.graph.with_notes(places, positions.geometries if positions else None)
+        if links is None and self.graph:
+            origins, links = self._stored_links(self.graph, places, positions)
+        run = self.run([*places, *origins], positions)
+        if links is None and not (positions and self.use_graph):
             links = ()
-        return run.translate(links, given or {}, check_neighbours=self._use_graph)[: len(places)]
+        return run.translate(links, given or {}, check_neighbours=self.use_graph)[: len(places)]
 
     def links(self, places: Sequence[Place], positions: Positions | None) -> list[Link]:
         """Which of these places are named after which."""
-        if self._graph:
-            _, links = self._stored_links(self._graph, places, positions)
+        if self.graph:
+            _, links = self._stored_links(self.graph, places, positions)
             return [link for link in links if max(link.origin, link.derived) < len(places)]
-        run = Run(places, positions, self.glossary, self.gazetteer, self._drafter)
-        return run.find_links() if self._use_graph else []
+        return self.run(places, positions).find_links() if self.use_graph else []
+
+    def run(self, places: Sequence[Place], positions: Positions | None) -> Run:
+        return Run(places, positions, self.glossary, self.gazetteer, self.load())
+
+    @property
+    def uses_positions(self) -> bool:
+        return bool(self.use_graph or self.glossary.entries)
 
     def positions(self, table: Table) -> Positions | None:
         """Where the table's rows are, if anything that this translator does depends on it."""
-        if not (self._use_graph or self.glossary.entries):
+        if not self.uses_positions:
             return None
         from yiming.formats.geometry import locate
 
@@ -120,7 +138,7 @@ class Translator:
     def with_glossary(self, glossary: Glossary) -> Translator:
         """A translator with another glossary, sharing this one's engine and what it remembers."""
         other = copy.copy(self)
-        other.glossary = glossary
+        other.glossary, other.graph = glossary, self.graph
         return other
 
     def _stored_links(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -12,11 +13,12 @@ from yiming.names.chinese import is_chinese, simplified
 from yiming.names.countries import country_code
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
-from yiming.names.parsing import parse_name
+from yiming.names.parsing import ParsedName, parse_name, parse_words
+from yiming.names.places import LONGEST_NAME, parse_places
 from yiming.names.prompts import Derivation
 from yiming.names.records import Link, Place, Relation, Source, Translation
 from yiming.names.words import words_key
-from yiming.translator.checks import LONGEST_NAME, untranslatable
+from yiming.translator.checks import untranslatable
 from yiming.translator.drafting import CONVENTIONAL, Drafter, Job, with_alternatives
 from yiming.translator.flags import Flag
 from yiming.translator.origins import derivation_from, generations, holds, overlaid
@@ -44,13 +46,9 @@ class Run:
             {row: [problem] for row, problem in positions.problems.items()} if positions else {}
         )
         # Rows often repeat a name, as the ways of a street do.
-        self._parse = cache(parse_name)
-        self._job = cache(self._new_job)
+        self._jobs: dict[tuple[object, ...], Job] = {}
         self._borrow = cache(derivation_from)
-        self._parsed = [
-            self._parse(name if len(name) <= LONGEST_NAME else "", category, country)
-            for name, category, country, *_ in places
-        ]
+        self._parsed = parse_places(places)
         self._results: dict[int, Translation] = {}
 
     def find_links(self) -> list[Link]:
@@ -114,12 +112,14 @@ class Run:
 
     def _job_for(self, row: int, derivation: Derivation | None) -> Job:
         place = self._places[row]
-        return self._job(place.name, place.category, place.country, place.note, derivation)
+        key = (*place[:3], place.note, derivation)
+        if key not in self._jobs:
+            self._jobs[key] = self._new_job(place, self._parsed[row], derivation)
+        return self._jobs[key]
 
-    def _new_job(
-        self, name: str, category: str, country: str, note: str, derivation: Derivation | None
-    ) -> Job:
-        parsed, code = self._parse(name, category, country), country_code(country)
+    def _new_job(self, place: Place, parsed: ParsedName, derivation: Derivation | None) -> Job:
+        _, category, country, _, _, note = place
+        code = country_code(country)
         own = self._glossary.contained(parsed.words, category, country)
         fixed = overlaid(self._gazetteer.contained(parsed.words, code), own)
         # The editor's rendering of a longer run of words outranks the origin's.
@@ -128,7 +128,7 @@ class Run:
         ):
             fixed = overlaid(fixed, {derivation.part: derivation.part_zh})
         if fixed:
-            parsed = parse_name(name, category, country, fixed)
+            parsed = parse_words(parsed.words, category, country, fixed)
         return Job(parsed, code, derivation, note)
 
     def _draft(self, jobs: dict[int, Job]) -> None:
@@ -159,7 +159,8 @@ class Run:
         found = self._borrow(Place(*origin[:3]), origin_zh, link.part, link.relation)
         if not found:
             # The origin's other words blur where the part ends; its usual form may stand there.
-            job = self._job(link.part, SETTLEMENT, origin.country, "", None)
+            town = Place(link.part, SETTLEMENT, origin.country)
+            job = self._new_job(town, parse_name(*town[:3]), None)
             usual = self._drafter.draft([job])[0].name_zh
             if usual and usual in origin_zh:
                 category = self._parsed[link.origin].category
@@ -178,14 +179,15 @@ class Run:
         return with_alternatives(derived, alone.name_zh)
 
     def _flag_neighbours(self, positions: Positions) -> None:
-        from yiming.graph.nearby import close_pairs
+        from yiming.graph.nearby import Shapes, clashes, numbered
 
-        rows = range(len(positions.geometries))
-        renderings = [self._results[row].name_zh for row in rows]
-        names = [words_key(self._parsed[row].words) for row in rows]
-        for pair in close_pairs(renderings, names, positions.geometries, NEIGHBOUR_METRES):
-            for row in pair:
-                self._flag(row, Flag.SAME_AS_NEIGHBOUR)
+        renderings = [self._results[row].name_zh for row in range(len(positions.geometries))]
+        counts = Counter(renderings)
+        rows = [row for row, name_zh in enumerate(renderings) if name_zh and counts[name_zh] > 1]
+        names = numbered([words_key(self._parsed[row].words) for row in rows])
+        keys = numbered([renderings[row] for row in rows])
+        for index in clashes(keys, names, Shapes(positions.geometries[rows]), NEIGHBOUR_METRES):
+            self._flag(rows[index], Flag.SAME_AS_NEIGHBOUR)
 
     def _flag(self, row: int, *flags: str) -> None:
         if flags:

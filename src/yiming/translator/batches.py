@@ -1,0 +1,162 @@
+"""A map translated in batches, in bounded memory and on any number of workers.
+
+Links are found over the whole map first. A batch then holds whole families of derived names, so
+it needs nothing from any other, and each row comes out as if the map were translated in one go.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+import polars as pl
+import shapely
+
+from yiming.formats.geometry import Positions, from_wkb
+from yiming.formats.spill import Buckets, Spill
+from yiming.graph.descriptions import describe
+from yiming.graph.features import ROWS_AT_ONCE, Features, united
+from yiming.graph.links import Linker, frame_of_links, links_in
+from yiming.graph.nearby import Integers, Shapes, clashes, occurrence
+from yiming.graph.store import Graph
+from yiming.graph.words import ORDINARY_WORDS
+from yiming.names.places import frame_of_places, places_in
+from yiming.names.records import Place
+from yiming.names.tables import answers_of
+from yiming.parallel import Job, Needs, Task
+from yiming.translator.flags import Flag
+from yiming.translator.pipeline import Translator
+from yiming.translator.run import NEIGHBOUR_METRES
+
+BATCH_ROWS = {Needs.CORE: 20_000, Needs.MACHINE: 500, Needs.GPU: 2_000}
+"""Some seconds or minutes of work for each kind of engine."""
+
+_WORD = pl.element()
+_WORDS = pl.col("name").str.to_lowercase().str.extract_all(r"\p{L}+")
+_LIKELY_SPECIFIC = pl.coalesce(
+    _WORDS.list.filter(~_WORD.is_in(ORDINARY_WORDS)).list.last(), pl.col("name")
+)
+
+
+def translate_in_batches(
+    parts: Iterable[tuple[list[Place], Positions | None]], translator: Translator, job: Job
+) -> Iterator[pl.DataFrame]:
+    """The `answers_of` each part of a map."""
+    rows = Spill(_frame_of(*part) for part in parts)
+    sizes = [len(frame) for frame in rows]
+    features = _features(rows, job) if translator.use_graph and "wkb" in rows[0] else None
+    if translator.graph:
+        rows, links = _with_stored(rows, translator.graph, translator)
+    elif features:
+        links = Linker(features).links(translator.glossary.link_decisions)
+    else:
+        links = frame_of_links([])
+    function = partial(_translate, translator)
+    task = Task("Translating", function, translator.signature, translator.needs)
+    batches = _batches(rows, links, BATCH_ROWS[task.needs], bool(translator.glossary.entries))
+    del rows, links
+    return _in_order(job.map(task, batches), sizes, features)
+
+
+def _frame_of(places: list[Place], positions: Positions | None) -> pl.DataFrame:
+    frame = frame_of_places(places)
+    if positions is None:
+        return frame
+    problems = [positions.problems.get(row) for row in range(len(places))]
+    return frame.with_columns(
+        wkb=pl.Series(shapely.to_wkb(positions.geometries).tolist(), dtype=pl.Binary),
+        problem=pl.Series(problems, dtype=pl.String),
+    )
+
+
+def _geometries(frame: pl.DataFrame) -> np.ndarray:
+    return from_wkb(frame["wkb"].to_list() if "wkb" in frame else [None] * len(frame))
+
+
+def _features(rows: Spill[pl.DataFrame], job: Job) -> Features:
+    places = Spill(frame.select(Place._fields) for frame in rows)
+    descriptions = job.map(Task("Reading names", _describe), places)
+    return Features(descriptions, Shapes.of_parts(map(_geometries, rows)))
+
+
+def _describe(frame: pl.DataFrame) -> pl.DataFrame:
+    return describe(places_in(frame))
+
+
+def _with_stored(
+    rows: Spill[pl.DataFrame], graph: Graph, translator: Translator
+) -> tuple[Spill[pl.DataFrame], pl.DataFrame]:
+    """The rows with the graph's notes, followed by the origins that only the graph has."""
+    frame = pl.concat(rows)
+    geometries = _geometries(frame) if "wkb" in frame else None
+    places = graph.with_notes(places_in(frame), geometries)
+    origins, links = graph.links_for(places, translator.glossary.link_decisions, geometries)
+    frames = [frame.with_columns(frame_of_places(places)), frame_of_places(origins)]
+    return Spill([pl.concat(frames, how="diagonal")]), frame_of_links(links)
+
+
+def _batches(
+    rows: Spill[pl.DataFrame], links: pl.DataFrame, size: int, with_geometry: bool
+) -> Spill[pl.DataFrame]:
+    """The rows with their links, in batches of about `size`."""
+    batch_of = _batch_numbers(rows, links, size)
+    per_bucket = max(1, ROWS_AT_ONCE // size)
+    buckets, start = Buckets(int(batch_of.max(initial=0)) // per_bucket + 1), 0
+    for frame in rows:
+        stop = start + len(frame)
+        frame = frame.with_columns(derived=np.arange(start, stop), batch=batch_of[start:stop])
+        own = links.filter(pl.col("derived").is_between(start, stop, "left"))
+        frame = frame.join(own, on="derived", how="left", maintain_order="left")
+        frame = frame if with_geometry else frame.drop("wkb", strict=False)
+        buckets.deal(frame, batch_of[start:stop] // per_bucket)
+        start = stop
+    return Spill(
+        batch for bucket in buckets for batch in bucket.partition_by("batch", include_key=False)
+    )
+
+
+def _batch_numbers(rows: Spill[pl.DataFrame], links: pl.DataFrame, size: int) -> Integers:
+    """No family is cut. Names with one specific are kept close, so that it is transcribed once."""
+    specific = pl.concat(frame.select(_LIKELY_SPECIFIC.hash()) for frame in rows).to_series()
+    numbers = np.arange(len(specific))
+    family = united(numbers.copy(), links["origin"].to_numpy(), links["derived"].to_numpy())
+    order = np.lexsort((family, specific.to_numpy()[family]))
+    numbers[order] = (numbers - occurrence(family[order])) // size
+    return numbers
+
+
+def _translate(translator: Translator, batch: pl.DataFrame) -> pl.DataFrame:
+    """A batch's answers, each with its `row`."""
+    rows = batch["derived"]
+    linked = batch.filter(pl.col("origin").is_not_null())
+    links = linked.with_columns(
+        rows.search_sorted(linked[end]).alias(end) for end in ("origin", "derived")
+    )
+    problems = enumerate(batch["problem"].to_list()) if "problem" in batch else ()
+    positions = Positions(_geometries(batch), {row: flag for row, flag in problems if flag})
+    run = translator.run(places_in(batch), positions)
+    translations = run.translate(links_in(links), {}, check_neighbours=False)
+    return answers_of(translations).with_columns(row=rows)
+
+
+def _in_order(
+    results: Iterable[pl.DataFrame], sizes: list[int], features: Features | None
+) -> Iterator[pl.DataFrame]:
+    """The answers of each part, flagged where a neighbour, of whatever batch, has the same."""
+    ends = np.cumsum(sizes)
+    parts, renderings = Buckets(len(sizes)), np.arange(ends[-1])
+    parts.deal(answers_of([]).with_columns(row=pl.lit(0, pl.Int64)), renderings[:0])
+    for answers in results:
+        answers = answers.filter(pl.col("row") < ends[-1])
+        parts.deal(answers, np.searchsorted(ends, answers["row"], "right"))
+        named = answers.filter(pl.col("name_zh") != "")
+        renderings[named["row"]] = named["name_zh"].hash().reinterpret(signed=True)
+    clashing = np.zeros(len(renderings), dtype=bool)
+    if features:
+        found = clashes(renderings[features.rows], features.name, features.shapes, NEIGHBOUR_METRES)
+        clashing[features.rows[found]] = True
+    flags = pl.col("zh_flags")
+    flagged = (flags + f"|{Flag.SAME_AS_NEIGHBOUR}").str.strip_prefix("|")
+    for answers in parts:
+        answers = answers.sort("row")
+        clash = pl.Series(clashing[answers["row"]])
+        yield answers.drop("row").with_columns(pl.when(clash).then(flagged).otherwise(flags))
