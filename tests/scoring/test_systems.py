@@ -95,40 +95,71 @@ def test_a_served_model_is_asked_once_for_each_answer(ask, server):
     assert len(server.requests) == 1
 
 
-def test_a_translation_model_gets_its_language_tokens_and_no_instruction(ask, tmp_path):
+def save_tokenizer(transformers, family, folder):
+    """A real tokenizer of the family, over four letters."""
+    tokens = {token: i for i, token in enumerate(["<s>", "<pad>", "</s>", "<unk>", *"▁abc"])}
+    if family == "nllb":
+        languages = ["deu_Latn", "eng_Latn", "zho_Hant", "zho_Hans"]
+        tokenizer = transformers.NllbTokenizer(tokens, [], extra_special_tokens=languages)
+    elif family == "mbart":
+        tokenizer = transformers.MBart50Tokenizer([(token, -1.0) for token in tokens])
+    else:
+        pieces = pytest.importorskip("sentencepiece", reason="the models extra is not installed")
+        pieces.SentencePieceTrainer.train(
+            sentence_iterator=iter(["a b c"]),
+            model_prefix="letters",
+            model_type="char",
+            vocab_size=7,
+            minloglevel=2,
+        )
+        (folder.parent / "vocab.json").write_text(json.dumps(tokens))
+        if family == "marian":
+            tokenizer = transformers.MarianTokenizer("letters.model", "letters.model", "vocab.json")
+        else:
+            tokenizer = transformers.M2M100Tokenizer("vocab.json", "letters.model")
+    tokenizer.save_pretrained(folder)
+    return tokenizer
+
+
+@pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
+@pytest.mark.parametrize(
+    ("family", "expected", "third"),
+    [
+        ("nllb", "eng_Latn ▁ a b </s> </s> zho_Hans", "the model does not translate zh-ja"),
+        ("m2m_100", "__en__ ▁ a b </s> </s> __zh__", ""),
+        ("mbart", "en_XX ▁ a b </s> </s> zh_CN", ""),
+        ("marian", "▁ a b </s> </s>", ""),
+    ],
+)
+def test_a_translation_model_gets_its_language_tokens_and_no_instruction(
+    tmp_path, family, expected, third
+):
     transformers = pytest.importorskip("transformers")
-    languages = ["deu_Latn", "eng_Latn", "zho_Hant", "zho_Hans"]
-    tokens = ["<s>", "<pad>", "</s>", "<unk>", *"▁abc"]
-    tokenizer = transformers.NllbTokenizer(
-        vocab={token: number for number, token in enumerate(tokens)},
-        merges=[],
-        extra_special_tokens=languages,
-    )
+    tokenizer = save_tokenizer(transformers, family, tmp_path / "model")
     sizes = {"layers": 1, "attention_heads": 1, "ffn_dim": 8}
-    config = transformers.M2M100Config(
-        vocab_size=len(tokenizer),
+    config = transformers.AutoConfig.for_model(
+        "m2m_100" if family == "nllb" else family,
+        vocab_size=120 if family == "m2m_100" else len(tokenizer),
         d_model=8,
         max_position_embeddings=16,
+        pad_token_id=1,
+        decoder_start_token_id=2,
         **{f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in sizes.items()},
     )
-    transformers.M2M100ForConditionalGeneration(config).save_pretrained(tmp_path / "model")
-    tokenizer.save_pretrained(tmp_path / "model")
+    transformers.set_seed(0)
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(tmp_path / "model")
     requests = [Request("1", "ab", "en", "zh"), Request("2", "abc " * 9, "en", "zh"), REQUESTS[2]]
     (system,) = open_systems(["hf:model"], requests, SystemOptions(), None).values()
-    seen = []
-    system._model.network.model.encoder.embed_tokens.register_forward_pre_hook(
-        lambda _, inputs: seen.extend(tokenizer.convert_ids_to_tokens(inputs[0][0].tolist()))
-    )
-    system._model.network.model.decoder.embed_tokens.register_forward_pre_hook(
-        lambda _, inputs: seen.extend(tokenizer.convert_ids_to_tokens(inputs[0][0].tolist()))
-    )
-    errors = [reply.error for reply in system(requests)]
-    assert seen[:7] == ["eng_Latn", "▁", "a", "b", "</s>", "</s>", "zho_Hans"]
-    assert errors == [
-        "",
-        "the source is longer than the model's 16 tokens",
-        "the model does not translate zh-ja",
-    ]
+    seen, network = [], system._model.network.model
+    for embedding in {network.encoder.embed_tokens, network.decoder.embed_tokens}:
+        embedding.register_forward_pre_hook(
+            lambda _, inputs: seen.extend(tokenizer.convert_ids_to_tokens(inputs[0][0].tolist()))
+        )
+    replies = system(requests)
+    assert " ".join(seen).startswith(expected)
+    assert "zh" not in replies[0].text
+    errors = [reply.error for reply in replies]
+    assert errors == ["", "the source is longer than the model's 16 tokens", third]
 
 
 def test_a_place_name_engine_is_given_categories_and_fails_other_text(ask):

@@ -13,7 +13,7 @@ from yiming.languages import normalise_language
 from yiming.llm import Backend, Reply
 from yiming.llm.local import LocalModel
 
-ARCHITECTURES = ("fsmt", "m2m_100", "marian", "mbart", "nllb-moe")
+ARCHITECTURES = ("m2m_100", "marian", "mbart", "nllb-moe")
 _BATCH_ROWS = 16
 
 
@@ -26,7 +26,9 @@ class TranslationModel(Backend):
         self._template = template
         self._language_tokens: dict[str, str] = {}
         # They are spelt deu_Latn, de_DE or __de__. Sorted, zho_Hans comes before zho_Hant.
-        for token in sorted(map(str, loaded.tokenizer.all_special_tokens)):
+        # M2M-100's tokenizer keeps its own list, and need not count them as special.
+        listed = getattr(loaded.tokenizer, "lang_token_to_id", loaded.tokenizer.all_special_tokens)
+        for token in sorted(map(str, listed)):
             with suppress(InputError):
                 self._language_tokens.setdefault(normalise_language(token.strip("_")), token)
 
@@ -66,4 +68,5 @@ class TranslationModel(Backend):
         limit = min(self._model.context - 1, 32 + 4 * max(map(len, rows)))
         with torch.inference_mode():
             outputs = network.generate(**inputs, **options, do_sample=False, max_new_tokens=limit)
-        return list(tokenizer.batch_decode(outputs, skip_special_tokens=True))
+        written = outputs[:, 2 if options else 1 :]  # After the start and any language token.
+        return list(tokenizer.batch_decode(written, skip_special_tokens=True))
