@@ -67,6 +67,12 @@ def test_taboo_accuracy_fails_output_that_is_no_translation():
     assert accuracy(judgements) == 0.25
 
 
+def test_a_short_message_in_another_script_is_no_polite_answer():
+    row = into("ja", "Service Unavailable")
+    assert not judge_taboo(row).passed
+    assert not judge_honorifics(row, formality="informal").passed
+
+
 def test_an_items_own_words():
     assert not judge_taboo(into("id", "Dagingnya dari babi."), ["babi"]).passed
     assert judge_taboo(Row("Erste Klasse", "First class", "de", "en"), ["ass"]).passed

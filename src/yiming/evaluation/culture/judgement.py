@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from yiming.errors import InputError
 from yiming.evaluation.hallucination import find_missing_translation
 from yiming.evaluation.rows import Row
+from yiming.evaluation.words import words_of
+from yiming.languages import LANGUAGES
 
 
 @dataclass(frozen=True)
@@ -23,5 +25,12 @@ def accuracy(judgements: Sequence[Judgement]) -> float:
 
 def not_translated(row: Row) -> Judgement | None:
     """A failure for output that avoids offence only by being empty or in another language."""
-    finding = find_missing_translation(row)
-    return Judgement(False, finding.reason) if finding else None
+    if finding := find_missing_translation(row):
+        return Judgement(False, finding.reason)
+    # The checks let a few capitalised words pass as a name, but a name tests no culture.
+    language = LANGUAGES[row.tgt_lang]
+    if row.hyp != row.ref and not any(
+        word.script in language.scripts for word in words_of(row.hyp)
+    ):
+        return Judgement(False, f"the translation has no word in {language.name}")
+    return None
