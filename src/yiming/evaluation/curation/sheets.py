@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-import xlsxwriter
 from pydantic import BaseModel
 
 from yiming.errors import InputError
@@ -78,6 +77,8 @@ def _row(code: str, key: Key) -> dict[str, str]:
 
 
 def _write_sheet(rows: Sequence[Mapping[str, str]], answers: Sequence[str], file: Path) -> None:
+    import xlsxwriter
+
     columns = [*rows[0], *answers]
     with xlsxwriter.Workbook(file) as book:
         sheet = book.add_worksheet("work")
