@@ -126,7 +126,9 @@ def test_namesakes_are_told_apart_or_flagged(own):
     assert gazetteer.lookup(Place("Snow Hill", "town", "GB")) is None
 
 
-def test_a_download_of_alternate_names_is_joined_by_id(own):
+@pytest.mark.parametrize("part_rows", [2, 100])
+def test_a_download_of_alternate_names_is_joined_by_id(own, monkeypatch, part_rows):
+    monkeypatch.setattr("yiming.formats.reading.PART_ROWS", part_rows)
     rows = [
         (1, "en", "Avery", "", ""),
         (1, "zh-TW", "艾弗瑞", "", ""),
@@ -158,6 +160,9 @@ def test_a_real_download(shared_data):
     assert gazetteer.lookup(Place("Glasgow", id="2650225")) == GazetteerHit("", (), (ID_MISMATCH,))
 
 
-def test_a_file_without_chinese_names_is_refused(own):
-    with pytest.raises(InputError, match=r"no Chinese names.*name_zh"):
-        own("name,population\nDenver,715522\n")
+@pytest.mark.parametrize(
+    "text", ["name,height\nDenver,1609\n", "city,name_zh\nDenver,丹佛\n"]
+)
+def test_a_file_without_pairs_of_names_is_refused(own, text):
+    with pytest.raises(InputError, match=r"no Chinese names.*name and name_zh"):
+        own(text)

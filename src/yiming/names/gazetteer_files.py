@@ -14,7 +14,10 @@ from yiming.names.countries import country_code
 from yiming.names.words import fold
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from yiming.formats import Table
+    from yiming.formats.parts import Parts
 
 _CHINESE_TAGS = ("zh-cn", "zh-hans", "zh-hans-cn", "zh-sg", "zh", "cmn", "zh-hant", "zh-tw")
 """Best first. Hong Kong and Cantonese names are other names, not other spellings."""
@@ -46,15 +49,19 @@ class Feature(NamedTuple):
 
 def read_gazetteer(path: Path, encoding: str | None = None) -> tuple[list[Entry], list[Feature]]:
     """What a file holds, to be matched by name and by id."""
-    from yiming.names.tables import read_places
+    from yiming.names.tables import NAME_COLUMNS, read_place_parts
 
-    table = read_places(path, encoding=encoding)
-    is_download = len(table.matching(["geonameid", "isolanguage", "alternate_name"])) == 3
-    entries, features = ([], _alternate_names(table)) if is_download else _named_rows(table)
+    parts = read_place_parts(path, encoding=encoding)
+    entries: list[Entry] = []
+    features: list[Feature] = []
+    if len(parts[0].matching(["geonameid", "isolanguage", "alternate_name"])) == 3:
+        features = _alternate_names(parts)
+    elif parts[0].matching(NAME_COLUMNS):
+        entries, features = _named_rows(parts)
     if not entries and not features:
         raise InputError(
-            f"{path} holds no Chinese names, other than drafts by Yiming; give --gazetteer a table "
-            "with name and name_zh columns, or a GeoNames download of alternate names"
+            f"{path} holds no Chinese names beside English ones, other than drafts by Yiming; give "
+            "--gazetteer a table with name and name_zh columns, or GeoNames' alternate names"
         )
     return entries, features
 
@@ -74,11 +81,11 @@ def _if_any(text: str) -> tuple[str, ...]:
     return (text,) if text else ()
 
 
-def _named_rows(table: Table) -> tuple[list[Entry], list[Feature]]:
+def _named_rows(parts: Parts) -> tuple[list[Entry], list[Feature]]:
     from yiming.names.tables import places_of
 
     entries, features = [], []
-    for place in places_of(table):
+    for place in (place for table in parts for place in places_of(table)):
         if not (chinese := _forms(re.split("[|;；]", place.name_zh))):
             continue
         # An unknown category or country still keeps the entry from features of a known one.
@@ -91,15 +98,14 @@ def _named_rows(table: Table) -> tuple[list[Entry], list[Feature]]:
     return entries, features
 
 
-def _alternate_names(table: Table) -> list[Feature]:
-    """The features that have a current, formal Chinese name."""
+def _alternate_rows(table: Table) -> pl.DataFrame:
     import polars as pl
 
     def column(name: str) -> pl.Expr:
         found = table.column([name])
         return pl.col(found).cast(pl.String).fill_null("") if found else pl.lit("")
 
-    rows = table.frame.select(
+    return table.frame.select(
         id=column("geonameid"),
         tag=column("isolanguage").str.to_lowercase(),
         name=column("alternate_name"),
@@ -108,8 +114,18 @@ def _alternate_names(table: Table) -> list[Feature]:
         & (column("isColloquial") != "1")
         & (column("to") == ""),
     )
-    chinese = rows.filter(pl.col("tag").is_in(_CHINESE_TAGS) & pl.col("current"))
-    others = rows.filter(~pl.col("tag").is_in(_CODE_TAGS)).join(chinese, on="id", how="semi")
+
+
+def _alternate_names(parts: Parts) -> list[Feature]:
+    """The features that have a current, formal Chinese name. Only their rows are kept in memory."""
+    import polars as pl
+
+    is_chinese_name = pl.col("tag").is_in(_CHINESE_TAGS) & pl.col("current")
+    chinese = pl.concat(rows.filter(is_chinese_name) for rows in map(_alternate_rows, parts))
+    others = pl.concat(
+        rows.filter(~pl.col("tag").is_in(_CODE_TAGS)).join(chinese, on="id", how="semi")
+        for rows in map(_alternate_rows, parts)
+    )
     ranked = defaultdict(list)
     for feature, tag, name, plain, _ in chinese.iter_rows():
         ranked[feature].append((_CHINESE_TAGS.index(tag), plain, simplified(name) != name, name))
