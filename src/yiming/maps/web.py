@@ -30,10 +30,21 @@ def map_data(scene: Scene) -> dict[str, Any]:
         metres = np.nan_to_num(np.reshape(points, (-1, 2)) - corner)
         return list(np.rint(metres * _UNITS_PER_METRE).astype(int).ravel().tolist())
 
-    def paths(geometry: shapely.Geometry) -> list[list[int]]:
-        rings = shapely.get_rings(geometry) if geometry.area else [geometry]
-        return [units(shapely.get_coordinates(ring)) for ring in rings]
+    def paths(geometries: list[shapely.Geometry | None]) -> list[list[list[int]]]:
+        """Each area's rings, or each line alone."""
+        shapes = np.array(geometries, object)
+        rings, owners = shapely.get_rings(shapes, return_index=True)
+        lines = np.flatnonzero(shapely.get_dimensions(shapes) == 1)
+        parts = np.concatenate([rings, shapes[lines]])
+        numbers = units(shapely.get_coordinates(parts))
+        ends = (2 * shapely.get_num_coordinates(parts)).cumsum().tolist()
+        found: list[list[list[int]]] = [[] for _ in geometries]
+        for owner, start, end in zip([*owners, *lines], [0, *ends], ends, strict=False):
+            found[owner].append(numbers[start:end])
+        return found
 
+    shapes = paths([geometry for _, _, geometry in scene.shapes])
+    lines = paths([line for _, _, line in scene.labels])
     return {
         "land": LAND,
         "kinds": [kind._replace(match=())._asdict() for kind in KINDS],
@@ -49,12 +60,12 @@ def map_data(scene: Scene) -> dict[str, Any]:
         "unlocated": np.flatnonzero(np.isnan(scene.anchors[:, 0])).tolist(),
         "dots": scene.dots.astype(int).tolist(),
         "shapes": [
-            [kind, row, int(geometry.area > 0), paths(geometry)]
-            for kind, row, geometry in scene.shapes
+            [kind, row, int(geometry.area > 0), own]
+            for (kind, row, geometry), own in zip(scene.shapes, shapes, strict=True)
         ],
         "labels": [
-            [round(zoom, 1), row, *(paths(line) if line else ())]
-            for zoom, row, line in scene.labels
+            [round(zoom, 1), row, *own]
+            for (zoom, row, _), own in zip(scene.labels, lines, strict=True)
         ],
     }
 
