@@ -1,6 +1,7 @@
 BIN := .venv/bin
+SCALE ?= 1
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/base
 	mkdir -p build
@@ -16,6 +17,14 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+ifdef DATA
+bench: .venv/bench
+	@$(BIN)/python benchmarks/speed.py --data "$(DATA)" --scale $(SCALE) $(ONLY)
+else
+bench:
+	$(error run make bench DATA=folder; the folder holds places/, maps/ and mt/, as docs/speed.md lists them)
+endif
+
 .venv/base: pyproject.toml
 	python3 -m venv .venv
 	$(BIN)/pip install --quiet -e .
@@ -24,4 +33,8 @@ lint: .venv/dev
 .venv/dev: .venv/base
 	$(BIN)/pip install --quiet torch==2.13.0
 	$(BIN)/pip install --quiet -e '.[models,dev]'
+	touch $@
+
+.venv/bench: .venv/dev
+	$(BIN)/pip install --quiet phonetisaurus==0.3.0
 	touch $@

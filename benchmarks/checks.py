@@ -5,7 +5,6 @@ NTREX and WMT22 are read only in the documents that set no threshold.
 
 import argparse
 import statistics
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from yiming.evaluation.culture import TabooLists, politeness_of
-from yiming.evaluation.encoder import DEFAULT_ENCODER, load_encoder
+from yiming.evaluation.encoder import load_encoder
 from yiming.evaluation.hallucination import check
 from yiming.evaluation.hallucination.checking import risk_features, risk_of
 from yiming.evaluation.hallucination.meaning import MeaningReader
@@ -91,34 +90,6 @@ def auroc(data):
         table_row(f"MLQE {'-'.join(pair)}, the 100 worst: LaBSE, risk", *scores)
 
 
-def speed(data):
-    """Pairs a second of the whole of `check`, and of the peer's encoding alone; both warm."""
-    import torch
-    from sentence_transformers import SentenceTransformer
-
-    rows, labels = labelled_rows(data)
-    peer = SentenceTransformer(
-        DEFAULT_ENCODER, device="cpu", model_kwargs={"dtype": torch.bfloat16}
-    )
-
-    def similarities(rows):
-        vectors = peer.encode([row.src for row in rows] + [row.hyp for row in rows])
-        return (vectors[: len(rows)] * vectors[len(rows) :]).sum(1)
-
-    runs = {
-        "sentence-transformers, bf16": similarities,
-        "check": check,
-        "check without embeddings": lambda rows: check(rows, embeddings=False),
-    }
-    results = {}
-    for name, run in runs.items():
-        run(rows[:64])
-        started = time.perf_counter()
-        results[name] = run(rows)
-        table_row(name, len(rows) / (time.perf_counter() - started))
-    table_row("AUROC of the peer", 100 * roc_auc_score(labels, -results[next(iter(runs))]))
-
-
 def culture(data):
     """Formal told from informal; then, on news, taboo alarms and sentences that take noise."""
     references = read_set(data, "formality-references")
@@ -136,7 +107,7 @@ def culture(data):
 
 
 def main():
-    measures = (false_alarms, planted, planted_without_embeddings, auroc, speed, culture)
+    measures = (false_alarms, planted, planted_without_embeddings, auroc, culture)
     by_name = {measure.__name__.replace("_", "-"): measure for measure in measures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="+", choices=by_name)

@@ -5,22 +5,15 @@ python benchmarks/curation.py million --data DATA [--pairs 1000000]
 """
 
 import argparse
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-import numpy as np
 import polars as pl
+from timing.texts import raw_pairs, read
+from timing.timer import YIMING, run
 
 from yiming.evaluation.curation.cleaning import clean
 from yiming.formats import Table
-
-
-def read(data: Path, name: str) -> pl.DataFrame:
-    return pl.read_ndjson(data / "mt" / f"{name}.jsonl.gz", infer_schema_length=None)
 
 
 def accuracy(options: argparse.Namespace) -> None:
@@ -40,38 +33,18 @@ def accuracy(options: argparse.Namespace) -> None:
 
 
 def million(options: argparse.Namespace) -> None:
-    """Each pair joins two real ones; one in ten has markup, and one in fifty a number to mask."""
     outputs = read(options.data, "wmt22-outputs").filter(src_lang="en", tgt_lang="de")
     parts = [outputs.select("src", ref="hyp"), read(options.data, "ntrex").filter(tgt_lang="de")]
     social = read(options.data, "rocs-outputs").filter(tgt_lang="de")
     parts.append(social.select(src="src_clean", ref="hyp_clean"))
-    pool = pl.concat(part.select("src", "ref") for part in parts).unique(maintain_order=True)
-    pool = pool.filter(pl.col("src").str.len_chars() < 120)
-    first, second = (
-        pool[rows] for rows in np.random.default_rng(0).integers(len(pool), size=(2, options.pairs))
-    )
-    row = pl.int_range(pl.len())
-    pairs = pl.DataFrame(
-        {side: first[side] + " " + second[side] for side in ("src", "ref")}
-    ).select(
-        pl.when(row % 10 == 0)
-        .then(pl.format("<p>{}</p> 😍 https://shop.example/{}", pl.col(side), row))
-        .when(row % 50 == 1)
-        .then(pl.format("{} Tel. +49 30 {}", pl.col(side), row + 20_000_001))
-        .otherwise(side)
-        .alias(side)
-        for side in ("src", "ref")
-    )
+    pairs = raw_pairs(pl.concat(part.select("src", "ref") for part in parts), options.pairs)
     with tempfile.TemporaryDirectory() as folder:
         raw, kept = Path(folder, "raw.jsonl"), Path(folder, "clean.jsonl")
         pairs.with_columns(src_lang=pl.lit("en"), tgt_lang=pl.lit("de")).write_ndjson(raw)
-        started = time.perf_counter()
-        command = ["-m", "yiming", "curate", "clean", "--no-embeddings", "-i", raw, "-o", kept]
-        subprocess.run([sys.executable, *command], check=True)
-        seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+        usage = run(YIMING, "curate", "clean", "--no-embeddings", "-i", raw, "-o", kept)
         print(
-            f"{len(pairs):,} pairs, {raw.stat().st_size / 1e6:.0f} MB: {seconds:.0f} s, "
-            f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {usage.ru_maxrss / 1e6:.2f} GB"
+            f"{len(pairs):,} pairs, {raw.stat().st_size / 1e6:.0f} MB: {usage.seconds:.0f} s, "
+            f"{usage.cpu_seconds:.0f} s of CPU, {usage.megabytes:,.0f} MB"
         )
 
 

@@ -15,6 +15,7 @@ from statistics import fmean
 
 import numpy as np
 import polars as pl
+from timing.texts import read
 
 from yiming.evaluation.mos import Baselines, Recipe, Scale, load_mos, train_mos
 from yiming.evaluation.mos.ratings import Rating, ratings_of
@@ -24,10 +25,6 @@ from yiming.evaluation.rows import Row
 from yiming.formats import Table
 from yiming.languages import LANGUAGES
 from yiming.progress import log
-
-
-def read(data: Path, name: str) -> pl.DataFrame:
-    return pl.read_ndjson(data / "mt" / f"{name}.jsonl.gz", infer_schema_length=None)
 
 
 def rated(frame: pl.DataFrame, target: pl.Expr) -> list[Rating]:

@@ -1,13 +1,10 @@
-"""Processor time of the parser and the gazetteer, and their agreement with recorded names.
+"""How far the parser and the gazetteer agree with recorded names.
 
 python benchmarks/parsing.py --data DATA
 """
 
 import argparse
 import csv
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 from yiming.names.gazetteer import Gazetteer
@@ -15,32 +12,10 @@ from yiming.names.parsing import parse_name
 from yiming.names.records import Place
 from yiming.names.renderings import specifics_in
 
-COLD_START = """
-import time, yiming
-start = time.process_time()
-import yiming.names.parsing
-parser = time.process_time()
-from yiming.names.gazetteer import Gazetteer
-Gazetteer.load()
-print(parser - start, time.process_time() - parser)
-"""
-
 
 def rows_of(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ","))
-
-
-def speed(data: Path) -> None:
-    starts = [subprocess.check_output([sys.executable, "-c", COLD_START]).split() for _ in range(7)]
-    for label, seconds in zip(("parser", "gazetteer"), zip(*starts, strict=True), strict=True):
-        print(f"import and load the {label}: {sorted(map(float, seconds))[3] * 1000:.0f} ms")
-    names = [(row["name"], row["feat_type"]) for row in rows_of(data / "maps" / "new-zealand.csv")]
-    for label in ("first pass", "second pass"):
-        start = time.process_time()
-        for name, category in names:
-            parse_name(name, category, "NZ")
-        print(f"parse, {label}: {(time.process_time() - start) / len(names) * 1e6:.1f} µs a name")
 
 
 def agreement(data: Path) -> None:
@@ -66,6 +41,4 @@ def agreement(data: Path) -> None:
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--data", type=Path, required=True)
-    folder = options.parse_args().data
-    speed(folder)
-    agreement(folder)
+    agreement(options.parse_args().data)

@@ -1,16 +1,11 @@
 """`yiming score` beside sacrebleu and the organisers' scores, on the systems of WMT22.
 
-python benchmarks/scoring.py --data DATA speed en-de en-zh    both commands, timed
-python benchmarks/scoring.py --data DATA equal [--ter] PAIR...
+python benchmarks/scoring.py --data DATA [--ter] PAIR...
 """
 
 import argparse
 import csv
 import json
-import subprocess
-import sys
-import tempfile
-import time
 from functools import cache
 from pathlib import Path
 
@@ -33,42 +28,6 @@ def load(data: Path, pair: str) -> tuple[Texts, Texts]:
     columns = {"A": "ref", "B": "ref_b"}
     references = {k: [row[c] for row in first] for k, c in columns.items() if c in first[0]}
     return {system: [row["hyp"] for row in own] for system, own in rows.items()}, references
-
-
-def speed(data: Path, pair: str, limit: int | None) -> None:
-    """Whole processes: the median of three runs of ours, and one run of sacrebleu's."""
-    systems, references = load(data, pair)
-    with tempfile.TemporaryDirectory() as folder:
-        for name, lines in (systems | references).items():
-            Path(folder, name).write_text("\n".join(lines) + "\n", encoding="utf-8")
-
-        def run(*arguments: str) -> tuple[float, str]:
-            started = time.perf_counter()
-            done = subprocess.run(
-                [sys.executable, "-m", *arguments], cwd=folder, capture_output=True, check=True
-            )
-            return time.perf_counter() - started, done.stdout.decode()
-
-        def time_ours(chosen: list[str]) -> tuple[float, str]:
-            command = "score", "--ref=A", *(f"--hyp={s}" for s in chosen), "--lang", pair, "--json"
-            seconds, output = sorted(run("yiming", *command) for _ in range(3))[1]
-            print(f"{pair}, {len(chosen)} systems: yiming {seconds:.2f} s", flush=True)
-            return seconds, output
-
-        chosen = list(systems)[:limit]
-        if limit:
-            time_ours(list(systems))
-        ours, output = time_ours(chosen)
-        asian = ["--ter-normalized", "--ter-asian-support"] if pair.endswith("zh") else []
-        options = ["-m", "bleu", "chrf", "ter", "-l", pair, "-w", "8", "-f", "json", *asian]
-        theirs, table = run("sacrebleu", "A", "-i", *chosen, *options)
-    scores = json.loads(output)["systems"]
-    gap = max(
-        abs(float(row[label]) - scores[row["system"]][name]["score"])
-        for row in json.loads(table)
-        for name, label in (("bleu", "BLEU"), ("chrf", "chrF2"), ("ter", "TER"))
-    )
-    print(f"  sacrebleu {theirs:.1f} s: {theirs / ours:.1f} times; largest difference {gap:.1e}")
 
 
 def equal(data: Path, pair: str, with_ter: bool) -> None:
@@ -124,12 +83,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--ter", action="store_true", help="compare each segment's TER: slow")
-    parser.add_argument("--systems", type=int, help="time sacrebleu on only this many")
-    parser.add_argument("mode", choices=["speed", "equal"])
     parser.add_argument("pairs", nargs="+")
-    arguments = parser.parse_intermixed_args()
+    arguments = parser.parse_args()
     for chosen_pair in arguments.pairs:
-        if arguments.mode == "speed":
-            speed(arguments.data, chosen_pair, arguments.systems)
-        else:
-            equal(arguments.data, chosen_pair, arguments.ter)
+        equal(arguments.data, chosen_pair, arguments.ter)

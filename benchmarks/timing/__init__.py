@@ -1,0 +1,1 @@
+"""The groups of `benchmarks/speed.py`, their inputs and their timer."""
