@@ -5,9 +5,12 @@ import threading
 import pyoxigraph
 import pytest
 import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from yiming.errors import InputError
 from yiming.formats.geometry import locate
+from yiming.graph.rdf import Content, Node
 from yiming.graph.sparql import query_graph
 from yiming.graph.store import Graph
 from yiming.names.decisions import LinkDecision
@@ -77,6 +80,15 @@ def test_the_ontology_and_language_tags(stored):
            ym:targetName "部"@zh-Hans ;
            ym:metres ?metres ; ym:probability ?p FILTER (?metres > 890 && ?p > 0.5) }""",
     )
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(*[st.text(max_size=8)] * 6), max_size=4))
+def test_any_places_come_back_from_a_stored_graph(tmp_path_factory, rows):
+    nodes = [Node(Place(*row), (row[3],) if row[3] else (), (1.5, -2.25)) for row in rows]
+    graph = Graph(Content(nodes, [], {}))
+    graph.save(path := tmp_path_factory.mktemp("graph") / "graph.ttl")
+    assert Graph.open(path).nodes == graph.nodes
 
 
 @pytest.mark.parametrize("suffix", [".ttl", ".rdf", ".nt"])
