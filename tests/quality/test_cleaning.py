@@ -1,13 +1,14 @@
 import json
 import random
 
+import numpy as np
 import polars as pl
 import pytest
 
 from yiming.errors import InputError
 from yiming.evaluation.curation import filters
 from yiming.evaluation.curation.cleaning import clean
-from yiming.evaluation.curation.duplicates import near_duplicates
+from yiming.evaluation.curation.duplicates import fingerprints, near_duplicates
 from yiming.evaluation.curation.steps import clean_file
 from yiming.formats import Table, read_table
 
@@ -97,8 +98,10 @@ def test_near_duplicates_are_found_among_many_and_nothing_else_is():
     texts = ["".join(chance.choices("abcdefgh商品好", k=60)) for _ in range(3_000)]
     texts += [f"{text[:30]}X{text[31:]}!" for text in texts[:100]] + ["", "?"]
     frame = pl.DataFrame({"src": texts}).with_columns(ref=pl.lit(""), variant=pl.lit(""))
+    frame = frame.with_columns(row=np.arange(len(frame)), pair=pl.lit("en-de"))
+    parts = frame.with_columns(fingerprints(frame)).iter_slices(2_000)
     expected = {3_000 + row: row for row in range(100)} | {3_101: 3_100}
-    assert dict(near_duplicates(frame.with_row_index("row"))) == expected
+    assert dict(near_duplicates(parts, np.array([2_000, len(frame)]))) == expected
 
 
 def test_human_translations_are_kept(shared_data):

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from yiming.cli import options
+
 app = typer.Typer()
 
 
@@ -33,11 +35,18 @@ def check(
     encoding: Annotated[
         str | None, typer.Option(help="The input's encoding, if not UTF-8.")
     ] = None,
+    ray: options.Ray = None,
 ) -> None:
     """Find hallucinations in translations; no reference is needed."""
     from yiming.evaluation.hallucination import check_file
 
     result = check_file(
-        source, output, lang=lang, embeddings=embeddings, encoder=encoder, encoding=encoding
+        source,
+        output,
+        lang=lang,
+        embeddings=embeddings,
+        encoder=encoder,
+        encoding=encoding,
+        ray=ray,
     )
     typer.echo(result.summary(), err=True)

@@ -99,9 +99,9 @@ def clean(
         taboo_lists=taboo_list or (),
         encoding=encoding,
     )
-    kept, gone = len(cleaned.kept), len(cleaned.removed)
+    kept = cleaned.rows - sum(cleaned.reasons.values())
     edits = f"stripped {cleaned.stripped:,}, masked {cleaned.masked:,}"
-    log.info(f"kept {kept:,} of {kept + gone:,} rows; {edits}")
+    log.info(f"kept {kept:,} of {cleaned.rows:,} rows; {edits}")
     for reason, count in cleaned.reasons.items():
         log.info(f"  removed as {reason}: {count:,}")
 

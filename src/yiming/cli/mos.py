@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from yiming.cli.curate import Encoding, Lang
+from yiming.cli.options import Ray
 from yiming.cli.score import AsJson
 from yiming.errors import InputError
 from yiming.progress import log
@@ -106,11 +107,12 @@ def predict(
     ] = None,
     lang: Lang = None,
     encoding: Encoding = None,
+    ray: Ray = None,
 ) -> None:
     """Add a score from 0 to 5 to each translation. The general model needs no reference."""
     from yiming.evaluation.mos import predict_file
 
-    predicted = predict_file(source, output, model, lang=lang, encoding=encoding)
+    predicted = predict_file(source, output, model, lang=lang, encoding=encoding, ray=ray)
     if scores := predicted.scores:
         mean = sum(scores) / len(scores)
         log.info("MOS %.2f over %s rows (%s)", mean, f"{len(scores):,}", predicted.signature)

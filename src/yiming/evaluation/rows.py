@@ -17,6 +17,7 @@ USUAL_NAMES = {
     "src_lang": ("src_lang", "source_lang", "source_language"),
     "tgt_lang": ("tgt_lang", "target_lang", "target_language"),
 }
+EXPECTED = [name for names in USUAL_NAMES.values() for name in names]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +43,7 @@ def read_rows(
     path: Path, *, lang: str | None = None, encoding: str | None = None, need: str = "hyp"
 ) -> tuple[Table, list[Row]]:
     """A table, to add columns to and write back, and its rows. See `rows_of`."""
-    usual = [name for names in USUAL_NAMES.values() for name in names]
-    table = read_table(path, encoding=encoding, expect=usual)
+    table = read_table(path, encoding=encoding, expect=EXPECTED)
     return table, rows_of(table, lang=lang, need=need)
 
 

@@ -1,14 +1,16 @@
 """A table as a series of smaller ones, of which one at a time is in memory."""
 
 import copy
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import polars as pl
 
 from yiming.errors import InputError
 from yiming.formats.spill import Spill
-from yiming.formats.table import Shapes, Table
+from yiming.formats.table import Shapes, Table, place_in_file
 
 MAX_ROWS = 30_000_000
 
@@ -19,6 +21,8 @@ class Parts:
     def __init__(self, tables: Iterable[Table]) -> None:
         self._tables: Spill[Table] = Spill()
         self.rows = 0
+        self._lines = array("q")
+        ends = []
         types: dict[str, set[pl.DataType]] = defaultdict(set)
         self._schema: dict[str, pl.DataType] = {}
         for table in tables:
@@ -26,10 +30,15 @@ class Parts:
             self.rows += len(table)
             check_rows(self.rows, table.source)
             self._tables.append(table)
+            self._lines.extend(table.lines or ())
+            ends.append(self.rows)
+            self.source = table.source
             for series in table.frame:
                 self._schema.setdefault(series.name, series.dtype)
                 if series.null_count() < len(series):
                     types[series.name].add(series.dtype)
+        self.ends = np.array(ends)
+        """How many rows there are up to the end of each part."""
         self._schema |= {
             name: seen.pop() if len(seen) == 1 else pl.Object() for name, seen in types.items()
         }
@@ -47,6 +56,10 @@ class Parts:
     def __iter__(self) -> Iterator[Table]:
         return map(self.__getitem__, range(len(self)))
 
+    def where(self, row: int) -> str:
+        """`Table.where` for a row of the whole."""
+        return place_in_file(self.source, self._lines or None, row)
+
     def joined(self) -> Table:
         """All the rows in one table, for a format that is written in one go."""
         if len(self) == 1:
@@ -56,8 +69,8 @@ class Parts:
         shapes = first.shapes and Shapes(
             [wkb for table in tables if table.shapes for wkb in table.shapes.wkb], first.shapes.crs
         )
-        lines = first.lines and [line for table in tables for line in table.lines or ()]
         frame = pl.concat(table.frame for table in tables)
+        lines = self._lines or None
         return Table(frame, first.source, lines=lines, shapes=shapes, credit=first.credit)
 
 

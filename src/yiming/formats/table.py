@@ -234,6 +234,10 @@ class Table:
 
     def where(self, row: int) -> str:
         """A row's place in its file, for a message."""
-        if self.lines is None:
-            return f"{self.source}, row {self.first_row + row + 1}"
-        return f"{self.source}, line {self.lines[row]}"
+        return place_in_file(self.source, self.lines, row, self.first_row)
+
+
+def place_in_file(source: str, lines: Sequence[int] | None, row: int, first_row: int = 0) -> str:
+    return (
+        f"{source}, row {first_row + row + 1}" if lines is None else f"{source}, line {lines[row]}"
+    )

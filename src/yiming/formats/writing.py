@@ -133,9 +133,5 @@ def _typed(tables: Iterable[Table]) -> Iterator[Table]:
         )
         return table
 
-    rest = iter(tables)
-    first = next(rest)
-    if not any(dtype.is_object() for dtype in first.frame.dtypes):
-        return chain([first], rest)
-    parts = Parts(retyped(table, as_typed) for table in chain([first], rest))
+    parts = Parts(retyped(table, as_typed) for table in tables)
     return (retyped(table, as_text) for table in parts)

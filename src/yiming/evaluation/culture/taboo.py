@@ -35,6 +35,11 @@ class TabooLists:
                 self._categories[language][term] = f"listed in {Path(path).name}"
         self._matchers = {code: self._matchers_for(code) for code in LANGUAGES}
 
+    @property
+    def signature(self) -> str:
+        """Changes with the listed terms."""
+        return repr(self._categories)
+
     def find(self, text: str, language: str) -> list[str]:
         """The listed terms that a text holds."""
         taboo, innocent = self._matchers[normalise_language(language)]

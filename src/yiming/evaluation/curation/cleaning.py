@@ -1,35 +1,52 @@
 """Cleaning a table of sources and translations: strip, mask, then remove with a reason."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from yiming.errors import InputError
 from yiming.evaluation.culture import TabooLists
-from yiming.evaluation.curation import filters, markup, masking
-from yiming.evaluation.curation.corpus import text_columns, text_lists
-from yiming.evaluation.curation.duplicates import near_duplicates
-from yiming.evaluation.encoder import Encoder, load_encoder
+from yiming.evaluation.curation import filters
+from yiming.evaluation.curation.corpus import text_columns
+from yiming.evaluation.curation.duplicates import exact_duplicates, near_duplicates
+from yiming.evaluation.curation.screening import compare_meanings, faults_of, screen
+from yiming.evaluation.curation.texts import Texts
+from yiming.evaluation.encoder import load_encoder
+from yiming.evaluation.row_files import BATCH_ROWS
 from yiming.evaluation.rows import USUAL_NAMES, languages_of
-from yiming.evaluation.segments import MAX_CHARACTERS
 from yiming.formats import Table
 from yiming.formats.cells import unused_name
-from yiming.progress import log, track
+from yiming.formats.files import STANDARD_STREAM
+from yiming.formats.parts import Parts
+from yiming.formats.spill import Buckets, Spill
+from yiming.parallel import Job, Needs, Task
+from yiming.progress import log
 
 MOST_PAIRS_TO_ENCODE = 20_000
 
 
 @dataclass(frozen=True)
-class Cleaned:
+class Counts:
+    """How many rows there were, and what was done to them."""
+
+    rows: int
+    reasons: dict[str, int]
+    stripped: int
+    masked: int
+
+
+@dataclass(frozen=True)
+class Cleaned(Counts):
     """Every input row is in `kept` or in `removed`, stripped and masked in both."""
 
     kept: Table
     removed: Table
     """With `reason`, `detail` and `found_at`."""
-    reasons: dict[str, int]
-    stripped: int
-    masked: int
 
 
 def clean(
@@ -43,147 +60,113 @@ def clean(
 
     `embeddings` compares meanings with LaBSE. Left open, it does so for up to 20,000 pairs.
     """
-    source, references = text_columns(table, lang)
-    pairs = languages_of(table, lang)
-    outputs = [name for name in table.matching(USUAL_NAMES["hyp"]) if name not in references]
-    texts = _Texts(table, [source, *references, *outputs])
-    stripped, masked = texts.edit(pairs)
-    # The same source with another system's output is no duplicate.
-    variants = [pl.Series(table.texts(name)) for name in (*outputs, *table.matching(["system"]))]
-    frame = texts.first(source, references).with_columns(
-        pair=pl.Series(map("-".join, pairs)),
-        longest=texts.longest,
-        variant=pl.concat_str(pl.lit(""), *variants, separator="\n"),
-    )
-    encoder = _encoder(embeddings, int((frame["ref"] != "").sum()))
-    reasons = _reasons(frame, table, encoder, taboo or TabooLists())
-    edited = table.with_columns(texts.columns())
-    rows = sorted(reasons)
-    notes = {
-        "reason": [reasons[row][0] for row in rows],
-        "detail": [reasons[row][1] for row in rows],
-        "found_at": [table.where(row) for row in rows],
-    }
-    return Cleaned(
-        edited.take([row for row in range(len(table)) if row not in reasons]),
-        edited.take(rows).with_columns(
-            {unused_name(name, table.frame.columns): cells for name, cells in notes.items()}
-        ),
-        dict(Counter(notes["reason"]).most_common()),
-        stripped,
-        masked,
-    )
+    with Job(STANDARD_STREAM) as job:
+        cleaning = Cleaning(Parts([table]), job, lang, embeddings, taboo or TabooLists())
+        (kept,), (removed,) = cleaning.kept(), cleaning.removed()
+    return Cleaned(**vars(cleaning.counts), kept=kept, removed=removed)
 
 
-class _Texts:
-    """The text columns, source first. One whose cells are lists is spread over several sides."""
+class Cleaning:
+    """Decides on every row of a table in parts, which can then be read while `job` lasts."""
 
-    def __init__(self, table: Table, names: list[str]) -> None:
-        self._cells = {}
-        self._sides: dict[str, list[pl.Series]] = {}
-        for name in names:
-            if table.frame[name].dtype == pl.String:
-                sides = [table.texts(name)]
-            else:
-                self._cells[name] = table.frame[name].to_list()
-                lists = text_lists(table, name)
-                count = max([1, *map(len, lists)])
-                sides = [["".join(texts[i : i + 1]) for texts in lists] for i in range(count)]
-            self._sides[name] = [
-                pl.Series(side, dtype=pl.String).str.replace_all("\ufeff", "").str.normalize("NFC")
-                for side in sides
-            ]
-        self._all = [side for sides in self._sides.values() for side in sides]
+    def __init__(
+        self, tables: Parts, job: Job, lang: str | None, embeddings: bool | None, taboo: TabooLists
+    ) -> None:
+        self._tables, self._lang = tables, lang
+        self._gone = np.zeros(tables.rows, dtype=bool)
+        self._faults, self._reasons = Buckets(len(tables)), Counter[str]()
+        task = Task("Cleaning", partial(screen, taboo), taboo.signature)
+        self._screened = job.map(task, Spill(map(self._batch, tables)))
+        facts = pl.concat(
+            frame.select(
+                pl.col("pair").cast(pl.Categorical), "length_ratio", "stripped", "masked"
+            ).with_columns(faulty=frame["reason"].is_not_null())
+            for frame in self._screened
+        )
+        self._remove_faulty(filters.usual(facts))
+        if _compares_meanings(embeddings, facts["length_ratio"].count()):
+            self._remove_unrelated(job)
+        # Duplicates come last, so that a good copy stays.
+        self._remove_copies("duplicate", "repeats", exact_duplicates(self._left()))
+        self._remove_copies("near-duplicate", "is like", near_duplicates(self._left(), tables.ends))
+        edits = (int(facts[name].sum()) for name in ("stripped", "masked"))
+        self.counts = Counts(tables.rows, dict(self._reasons.most_common()), *edits)
 
-    @property
-    def longest(self) -> pl.Series:
-        return pl.select(pl.max_horizontal(side.str.len_chars() for side in self._all)).to_series()
+    def kept(self) -> Iterator[Table]:
+        for table in self._edited():
+            gone = self._gone[table.first_row :][: len(table)]
+            yield table.take(np.flatnonzero(~gone).tolist())
 
-    def edit(self, pairs: list[tuple[str, str]]) -> tuple[int, int]:
-        """Strip and mask in place; return how many rows each of the two changed."""
-        doubtful = [
-            pl.select(
-                pl.any_horizontal(side.str.contains(pattern) for side in self._all)
-            ).to_series()
-            for pattern in (markup.MAY_HAVE_MARKUP, masking.MAY_BE_PERSONAL)
-        ]
-        rows = (doubtful[0] | doubtful[1]).arg_true()
-        originals = zip(*(side.gather(rows).to_list() for side in self._all), strict=True)
-        edited, stripped, masked = [], 0, 0
-        for row, original in track(zip(rows, originals, strict=True), "stripping", len(rows)):
-            languages = [pairs[row][0], *[pairs[row][1]] * (len(original) - 1)]
-            plain = [markup.strip_markup(text) for text in original]
-            hidden = masking.mask_personal(plain, languages)
-            edited.append(markup.strip_numbering(hidden, languages))
-            stripped += plain != list(original) or edited[-1] != hidden
-            masked += hidden != plain
-        for side, texts in zip(self._all, zip(*edited, strict=True), strict=False):
-            side.scatter(rows, list(texts))
-        return stripped, masked
+    def removed(self) -> Iterator[Table]:
+        for table, faults in zip(self._edited(), self._faults, strict=True):
+            faults = faults.sort("row")
+            rows = (faults["row"] - table.first_row).to_list()
+            notes = faults.drop("row").to_dict() | {"found_at": list(map(table.where, rows))}
+            yield table.take(rows).with_columns(
+                {unused_name(name, table.frame.columns): cells for name, cells in notes.items()}
+            )
 
-    def first(self, source: str, references: list[str]) -> pl.DataFrame:
-        """Each row's source and first translation, by which the row is judged."""
-        sides = [side.str.strip_chars() for name in references for side in self._sides[name]]
-        return pl.select(
-            src=self._sides[source][0].str.strip_chars(),
-            ref=pl.coalesce(*(side.replace("", None) for side in sides), pl.lit("")),
-        ).with_row_index("row")
+    def _columns(self, table: Table) -> tuple[str, list[str], list[str]]:
+        source, references = text_columns(table, self._lang)
+        outputs = [name for name in table.matching(USUAL_NAMES["hyp"]) if name not in references]
+        return source, references, outputs
 
-    def columns(self) -> dict[str, list[object] | pl.Series]:
-        columns: dict[str, list[object] | pl.Series] = {}
-        for name, sides in self._sides.items():
-            if name not in self._cells:
-                columns[name] = sides[0]
-                continue
-            columns[name] = [
-                texts[: len(cell)] if isinstance(cell, list) else None if cell is None else texts[0]
-                for cell, *texts in zip(self._cells[name], *sides, strict=True)
-            ]
-        return columns
+    def _batch(self, table: Table) -> pl.DataFrame:
+        source, references, outputs = self._columns(table)
+        texts = Texts(table, [source, *references, *outputs])
+        # The same source with another system's output is no duplicate.
+        variants = [pl.Series(table.texts(n)) for n in (*outputs, *table.matching(["system"]))]
+        return texts.frame.with_columns(
+            row=np.arange(len(table)) + table.first_row,
+            pair=pl.Series(map("-".join, languages_of(table, self._lang))),
+            variant=pl.concat_str(pl.lit(""), *variants, separator="\n"),
+            references=texts.count(references),
+        )
+
+    def _edited(self) -> Iterator[Table]:
+        for table, frame in zip(self._tables, self._screened, strict=True):
+            source, references, outputs = self._columns(table)
+            yield Texts(table, [source, *references, *outputs]).replaced(frame)
+
+    def _left(self) -> Iterator[pl.DataFrame]:
+        return (frame.filter(~self._gone[frame["row"]]) for frame in self._screened)
+
+    def _remove(self, faults: pl.DataFrame) -> None:
+        """Remove rows, except those that are gone for an earlier reason."""
+        faults = faults.filter(~self._gone[faults["row"]]).unique("row", keep="first")
+        self._gone[faults["row"]] = True
+        self._reasons.update(faults.sort("row")["reason"])
+        self._faults.deal(faults, np.searchsorted(self._tables.ends, faults["row"], "right"))
+
+    def _remove_faulty(self, usual: pl.DataFrame) -> None:
+        for frame in self._screened:
+            frame = frame.join(usual, on="pair", maintain_order="left")
+            self._remove(frame.select("row", "reason", "detail").drop_nulls())
+            self._remove(faults_of("empty", filters.untranslated(frame)))
+            self._remove(faults_of("misaligned", filters.misaligned(frame)))
+
+    def _remove_unrelated(self, job: Job) -> None:
+        pairs = (frame.select("row", "src", "ref") for frame in self._left())
+        batches = Spill(b for frame in pairs for b in frame.iter_slices(BATCH_ROWS[Needs.MACHINE]))
+        for faults in job.map(
+            Task("Comparing meanings", compare_meanings, "", Needs.MACHINE), batches
+        ):
+            self._remove(faults)
+
+    def _remove_copies(self, reason: str, verb: str, copies: Iterator[tuple[int, int]]) -> None:
+        while some := list(islice(copies, 100_000)):
+            details = ((row, f"{verb} {self._tables.where(first)}") for row, first in some)
+            self._remove(faults_of(reason, details))
 
 
-def _encoder(wanted: bool | None, pairs: int) -> Encoder | None:
-    if not pairs or wanted is False:
-        return None
-    if wanted:
-        return load_encoder()
+def _compares_meanings(wanted: bool | None, pairs: int) -> bool:
+    if not pairs or wanted is not None:
+        return bool(pairs and wanted)
     cause = f"there are over {MOST_PAIRS_TO_ENCODE:,} pairs; give --embeddings to wait for it"
     if pairs <= MOST_PAIRS_TO_ENCODE:
         try:
-            return load_encoder()
+            return bool(load_encoder())
         except InputError as error:
             cause = str(error)
     log.warning("meanings are not compared, only lengths and numbers: %s", cause)
-    return None
-
-
-def _reasons(
-    frame: pl.DataFrame, table: Table, encoder: Encoder | None, taboo: TabooLists
-) -> dict[int, tuple[str, str]]:
-    """Each removed row's reason and detail. Duplicates come last, so that a good copy stays."""
-    reasons: dict[int, tuple[str, str]] = {}
-
-    def remove(reason: str, failures: filters.Failures) -> None:
-        for row, detail in failures:
-            reasons.setdefault(row, (reason, detail))
-
-    def left(rows: pl.DataFrame) -> pl.DataFrame:
-        gone = pl.Series(list(reasons), dtype=pl.UInt32).implode()
-        return rows.filter(~pl.col("row").is_in(gone))
-
-    for row in frame.filter(pl.col("longest") > MAX_CHARACTERS)["row"]:
-        reasons[row] = "too-long", f"a text has over {MAX_CHARACTERS:,} characters"
-    for (name,), rows in frame.group_by("pair", maintain_order=True):
-        source, target = name.split("-")
-        remove("empty", filters.empty(rows))
-        remove("wrong-language", filters.wrong_language(left(rows), (source, target)))
-        remove("toxic", filters.toxic(left(rows), (source, target), taboo))
-        remove("misaligned", filters.misaligned(left(rows)))
-        if encoder:
-            remove("misaligned", filters.unrelated(left(rows), encoder))
-        firsts = left(rows).with_columns(first=pl.col("row").min().over("src", "ref", "variant"))
-        copies = firsts.filter(pl.col("row") != pl.col("first")).select("row", "first").iter_rows()
-        remove("duplicate", ((row, f"repeats {table.where(first)}") for row, first in copies))
-        copies = near_duplicates(left(rows))
-        remove("near-duplicate", ((row, f"is like {table.where(first)}") for row, first in copies))
-    return reasons
+    return False

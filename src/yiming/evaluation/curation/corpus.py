@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from yiming.errors import InputError
-from yiming.evaluation.rows import USUAL_NAMES, languages_of
-from yiming.evaluation.suite import Item, located
-from yiming.formats import Table, read_table
+from yiming.evaluation.files import located
+from yiming.evaluation.rows import EXPECTED, USUAL_NAMES, languages_of
+from yiming.evaluation.suite import Item
+from yiming.formats import Table, read_parts, read_table
+from yiming.formats.files import display_name
+from yiming.formats.parts import Parts
 from yiming.formats.table import text_of
 from yiming.languages import LANGUAGES, language_pair
 
@@ -24,12 +27,25 @@ _MARKED = re.compile(r"\[F\](.*?)\[/F\]")
 
 def read_corpus(path: Path, lang: str | None = None, encoding: str | None = None) -> Table:
     """A table of any format, whose header is found by the names that `text_columns` knows."""
-    usual = [name for names in USUAL_NAMES.values() for name in names]
-    named = [name for names in _language_names(lang) for name in names]
-    table = read_table(path, encoding=encoding, expect=[*usual, *_REFERENCE_NAMES, *named])
-    if not len(table):
-        raise InputError(f"{table.source} has no rows; give a table with a column named src")
+    table = read_table(path, encoding=encoding, expect=_expected(lang))
+    _check_filled(len(table), path)
     return table
+
+
+def read_corpus_parts(path: Path, lang: str | None = None, encoding: str | None = None) -> Parts:
+    """Like `read_corpus`, for a table that may not fit in memory."""
+    tables = read_parts(path, encoding=encoding, expect=_expected(lang))
+    _check_filled(tables.rows, path)
+    return tables
+
+
+def _expected(lang: str | None) -> list[str]:
+    return [*EXPECTED, *_REFERENCE_NAMES, *(n for names in _language_names(lang) for n in names)]
+
+
+def _check_filled(rows: int, path: Path) -> None:
+    if not rows:
+        raise InputError(f"{display_name(path)} has no rows; give a table with a column named src")
 
 
 def text_columns(table: Table, lang: str | None = None) -> tuple[str, list[str]]:

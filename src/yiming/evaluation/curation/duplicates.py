@@ -1,61 +1,92 @@
-"""Near-duplicate rows: MinHash proposes pairs, and edit similarity decides."""
+"""Rows that repeat others. For near-duplicates MinHash proposes, and edit similarity decides.
 
-from collections.abc import Iterator
+Rows come in parts, in their order, with `row`, `src`, `ref` and their `fingerprints`.
+"""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
+from yiming.formats.spill import Buckets, Spill
+
 SIMILARITY = 92
 
 _SHINGLE = 4
 _BANDS, _HASHES_PER_BAND = 12, 3
 _ROWS_PER_CHUNK = 2_000
+_PLAIN = pl.col("src", "ref").str.to_lowercase().str.replace_all(r"[\s\p{P}]+", "")
 
 
-def near_duplicates(frame: pl.DataFrame) -> Iterator[tuple[int, int]]:
-    """Each `row` that repeats an earlier one of its `variant`, with that one.
+def fingerprints(frame: pl.DataFrame) -> pl.DataFrame:
+    """Hashes that equal rows share all of, and nearly equal ones some of.
+
+    Rows count as equal only within one `pair` of languages and one `variant`.
+    """
+    numbers = pl.col("src").str.extract_all(r"\d+(?:[.,]\d+)*").list.join(" ")
+    group = frame.select(pl.struct("pair", "variant", numbers).hash()).to_series().to_numpy()
+    chunks = frame.select(_PLAIN).iter_slices(_ROWS_PER_CHUNK)
+    bands = np.hstack([_bands(chunk["src"].to_list()) for chunk in chunks]) ^ group
+    whole = pl.struct("pair", "variant", "src", "ref")
+    return frame.select(
+        **{f"hash_{seed}": whole.hash(seed) for seed in range(2)},
+        **{f"band_{number}": pl.Series(band) for number, band in enumerate(bands)},
+    )
+
+
+def exact_duplicates(parts: Iterable[pl.DataFrame]) -> Iterator[tuple[int, int]]:
+    """Each `row` that repeats an earlier one, with the first of those."""
+    hashes = pl.concat(frame.select("row", "hash_0", "hash_1") for frame in parts)
+    firsts = hashes.select("row", first=pl.col("row").min().over("hash_0", "hash_1"))
+    return firsts.filter(pl.col("row") != pl.col("first")).iter_rows()
+
+
+def near_duplicates(
+    parts: Iterable[pl.DataFrame], ends: NDArray[np.int64]
+) -> Iterator[tuple[int, int]]:
+    """Each `row` that nearly repeats an earlier one, with that one. Part n ends before `ends[n]`.
 
     `src` and `ref` must both be nearly the same, case, spaces and punctuation aside, and the
     sources must have the same numbers: a shoe in size 42 does not repeat the one in size 43.
     """
-    plain = frame.select(pl.col("src", "ref").str.to_lowercase().str.replace_all(r"[\s\p{P}]+", ""))
-    numbers = frame["src"].str.extract_all(r"\d+(?:[.,]\d+)*").list.join(" ")
-    later, earlier = _candidates(plain["src"], (numbers + frame["variant"]).hash().to_numpy())
-    for side in plain.iter_columns():
-        alike = np.zeros(len(later), bool)
-        for start in range(0, len(later), 50 * _ROWS_PER_CHUNK):
-            part = slice(start, start + 50 * _ROWS_PER_CHUNK)
-            texts = side.gather(later[part]).to_list(), side.gather(earlier[part]).to_list()
-            alike[part] = process.cpdist(*texts, scorer=fuzz.ratio, score_cutoff=SIMILARITY) > 0
-        later, earlier = later[alike], earlier[alike]
-    repeats = set()
-    for row, original in zip(frame["row"].gather(later), frame["row"].gather(earlier), strict=True):
-        if row not in repeats and original not in repeats:
-            repeats.add(row)
-            yield row, original
+    bands, texts = Buckets(_BANDS), Spill[pl.DataFrame]()
+    for frame in parts:
+        texts.append(frame.select("row", _PLAIN))
+        for number in range(_BANDS):
+            bands.deal(frame.select("row", key=f"band_{number}"), np.full(len(frame), number))
+    by_earlier, by_later = Buckets(len(ends)), Buckets(len(ends))
+    for pairs in map(_candidates, bands):
+        by_earlier.deal(pairs, np.searchsorted(ends, pairs["earlier"], "right"))
+    for pairs, own in zip(by_earlier, texts, strict=True):
+        pairs = pairs.unique().join(own, left_on="earlier", right_on="row")
+        by_later.deal(pairs, np.searchsorted(ends, pairs["row"], "right"))
+    repeats = np.zeros(ends[-1], dtype=bool)
+    for pairs, own in zip(by_later, texts, strict=True):
+        pairs = pairs.join(own, on="row", suffix="_later").sort("row", "earlier")
+        for chunk in pairs.iter_slices(50 * _ROWS_PER_CHUNK):
+            for row, earlier in _alike(chunk).select("row", "earlier").iter_rows():
+                if not repeats[row] and not repeats[earlier]:
+                    repeats[row] = True
+                    yield row, earlier
 
 
-def _candidates(
-    texts: pl.Series, exact: NDArray[np.uint64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each row paired with the first and the previous row of each of its buckets, in row order."""
-    count = len(texts)
-    bands = np.empty((_BANDS, count), np.uint64)
-    for start in range(0, count, _ROWS_PER_CHUNK):
-        chunk = texts.slice(start, _ROWS_PER_CHUNK).to_list()
-        bands[:, start : start + len(chunk)] = _bands(chunk)
-    pairs = np.empty(0, np.int64)
-    for band in bands:
-        keys = band ^ exact
-        order = np.argsort(keys, kind="stable")
-        keys = keys[order]
-        repeats = np.flatnonzero(keys[1:] == keys[:-1]) + 1
-        for other in (repeats - 1, np.searchsorted(keys, keys[repeats])):
-            pairs = np.concatenate([pairs, order[repeats] * count + order[other]])
-        pairs = pl.Series(pairs).unique().sort().to_numpy()
-    return pairs // max(count, 1), pairs % max(count, 1)
+def _candidates(band: pl.DataFrame) -> pl.DataFrame:
+    """Each row paired with the first and with the previous row of its key."""
+    shared = band.filter(pl.col("key").is_duplicated()).sort("key", "row")
+    row, opens = pl.col("row"), pl.col("key").ne_missing(pl.col("key").shift())
+    others = (pl.when(opens).then(row).forward_fill(), row.shift())
+    return pl.concat(
+        shared.with_columns(earlier=other).filter(~opens).drop("key") for other in others
+    ).unique()
+
+
+def _alike(pairs: pl.DataFrame) -> pl.DataFrame:
+    for side in ("src", "ref"):
+        texts = pairs[side].to_list(), pairs[f"{side}_later"].to_list()
+        pairs = pairs.filter(process.cpdist(*texts, scorer=fuzz.ratio, score_cutoff=SIMILARITY) > 0)
+    return pairs
 
 
 def _bands(texts: list[str]) -> NDArray[np.uint64]:

@@ -1,7 +1,7 @@
 """The tests that a pair must pass. Each yields the rows that fail it, with a reason to read.
 
-A frame here has one language pair and the columns `row`, `src` and `ref`. Each test first screens
-all rows in Polars, so that only a few reach Python.
+A frame here has the columns `row`, `src` and `ref`. Each test first screens all rows in Polars,
+so that only a few reach Python.
 """
 
 from collections import Counter
@@ -19,7 +19,7 @@ from yiming.progress import track
 Pair = tuple[str, str]
 Failures = Iterator[tuple[int, str]]
 
-_LENGTH_RATIO = 2.0
+_MOST_EXCESS = 2.0
 _LEAST_SIMILARITY = 0.45
 _ROWS_PER_CHUNK = 5_000
 _KNOWN_SHARE = 0.8
@@ -28,11 +28,27 @@ _TOKEN = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]|[\p{Latin}\p{M}]+
 
 
 def empty(frame: pl.DataFrame) -> Failures:
-    """Rows with no source, and with no translation unless most are still to be translated."""
     for row in frame.filter(pl.col("src") == "")["row"]:
         yield row, "the source has no text"
-    missing = pl.col("ref") == ""
-    for row in frame.filter(missing, missing.mean() <= 0.5)["row"]:
+
+
+def usual(frame: pl.DataFrame) -> pl.DataFrame:
+    """What is usual for each `pair`, from every row's `length_ratio` and whether it is `faulty`."""
+    ratios = pl.col("length_ratio").filter(~pl.col("faulty"))
+    return (
+        frame.group_by(pl.col("pair"))
+        .agg(
+            translated=pl.col("length_ratio").is_null().mean() <= 0.5,
+            # Languages differ in length; a few rows cannot tell by how much.
+            usual_ratio=ratios.median().clip(-0.3, 0.3) * (ratios.count() >= 50),
+        )
+        .with_columns(pl.col("pair").cast(pl.String))
+    )
+
+
+def untranslated(frame: pl.DataFrame) -> Failures:
+    """Rows with no translation, unless most are still to be translated. See `usual`."""
+    for row in frame.filter("translated", ref="")["row"]:
         yield row, "the translation has no text"
 
 
@@ -62,13 +78,10 @@ def _foreign(frame: pl.DataFrame, language: str, side: str) -> Failures:
 
 
 def misaligned(frame: pl.DataFrame) -> Failures:
-    """Pairs whose lengths are far apart, or whose numbers have nothing in common."""
+    """Pairs whose lengths are far apart, or whose numbers have nothing in common. See `usual`."""
     frame = frame.filter(pl.col("ref") != "")
-    ratio = ((_size("ref") + 20) / (_size("src") + 20)).log()
-    # Languages differ in length; a few rows cannot tell by how much.
-    usual = ratio.median().clip(-0.3, 0.3) * (pl.len() >= 50)
-    lengths = frame.select("row", excess=(ratio - usual).exp())
-    far = ~pl.col("excess").is_between(1 / _LENGTH_RATIO, _LENGTH_RATIO)
+    lengths = frame.select("row", excess=(pl.col("length_ratio") - pl.col("usual_ratio")).exp())
+    far = ~pl.col("excess").is_between(1 / _MOST_EXCESS, _MOST_EXCESS)
     for row, excess in lengths.filter(far).iter_rows():
         yield row, f"the translation is far {'longer' if excess > 1 else 'shorter'} than the source"
     counts = [_numbers(side, _AMOUNT).list.len() for side in ("src", "ref")]
@@ -96,6 +109,11 @@ def toxic(frame: pl.DataFrame, pair: Pair, lists: TabooLists) -> Failures:
         for row, text in frame.select("row", side).iter_rows():
             if terms := lists.find(text, language):
                 yield row, f"{side} has {', '.join(terms)}"
+
+
+def length_ratio() -> pl.Expr:
+    """The log of the translation's length over the source's; null where there is none."""
+    return pl.when(pl.col("ref") != "").then(((_size("ref") + 20) / (_size("src") + 20)).log())
 
 
 def _size(side: str) -> pl.Expr:

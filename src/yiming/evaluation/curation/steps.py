@@ -6,9 +6,9 @@ from pathlib import Path
 from yiming.errors import InputError
 from yiming.evaluation.culture import TabooLists
 from yiming.evaluation.curation.assigning import assign_raters, assign_translators
-from yiming.evaluation.curation.cleaning import Cleaned, clean
+from yiming.evaluation.curation.cleaning import Cleaning, Counts
 from yiming.evaluation.curation.collecting import RATING_SCALE, Findings, collect
-from yiming.evaluation.curation.corpus import items_of, read_corpus
+from yiming.evaluation.curation.corpus import items_of, read_corpus, read_corpus_parts
 from yiming.evaluation.curation.importing import import_items
 from yiming.evaluation.curation.perturbing import perturb_items
 from yiming.evaluation.curation.sets import save_items
@@ -17,8 +17,9 @@ from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.robustness import PERTURBATIONS
 from yiming.evaluation.suite import Item
 from yiming.evaluation.terminology import TermBase
-from yiming.formats import check_table_output, read_lines, write_table
+from yiming.formats import check_table_output, read_lines, write_parts, write_table
 from yiming.formats.files import is_stream
+from yiming.parallel import Job
 
 
 def import_files(
@@ -48,19 +49,20 @@ def clean_file(
     embeddings: bool | None = None,
     taboo_lists: Sequence[Path] = (),
     encoding: str | None = None,
-) -> Cleaned:
+) -> Counts:
     """Write the rows that pass to `output`, and the others to `removed` (see `removed_path`)."""
     removed = removed or removed_path(output)
     _check_apart([source], [output, removed])
     check_table_output(output)
     check_table_output(removed)
     taboo = TabooLists(taboo_lists)
-    table = read_corpus(source, lang, encoding)
-    table.original = None  # The parsed JSON is larger than the table, and the output is new.
-    cleaned = clean(table, lang=lang, embeddings=embeddings, taboo=taboo)
-    write_table(cleaned.removed, removed)
-    write_table(cleaned.kept, output)
-    return cleaned
+    tables = read_corpus_parts(source, lang, encoding)
+    check_table_output(output, tables.rows)
+    with Job(output) as job:
+        cleaning = Cleaning(tables, job, lang, embeddings, taboo)
+        write_parts(cleaning.removed(), removed)
+        write_parts(cleaning.kept(), output)
+    return cleaning.counts
 
 
 def removed_path(output: Path) -> Path:

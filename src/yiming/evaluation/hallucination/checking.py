@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import chain
 
 from yiming.errors import InputError
 from yiming.evaluation.encoder import DEFAULT_ENCODER, load_encoder
@@ -14,9 +14,8 @@ from yiming.evaluation.hallucination.length import length_deviation
 from yiming.evaluation.hallucination.meaning import Meaning, MeaningReader, find_wrong_meaning
 from yiming.evaluation.hallucination.repetition import excess_repetition
 from yiming.evaluation.hallucination.surface import surface_findings
-from yiming.evaluation.rows import Row, read_rows
+from yiming.evaluation.rows import Row
 from yiming.evaluation.words import size_of
-from yiming.formats import Table, check_table_output, write_table
 from yiming.progress import track
 
 # The risk that a finding brings by itself, whatever the encoder saw.
@@ -45,45 +44,38 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class CheckResult:
-    """A verdict for each row. `unchecked` names what this run could not have found."""
+class Tally:
+    """How many rows have each set of kinds. `unchecked` names what could not have been found."""
 
-    verdicts: list[Verdict]
-    unchecked: tuple[str, ...] = ()
+    rows_by_kinds: Counter[tuple[str, ...]]
+    unchecked: tuple[str, ...]
 
     @property
     def flagged(self) -> int:
-        return sum(bool(verdict.findings) for verdict in self.verdicts)
+        return self.rows_by_kinds.total() - self.rows_by_kinds[()]
 
     @property
     def rate(self) -> float:
         """The share of rows with a finding: TransBench's equation 1."""
-        return self.flagged / len(self.verdicts) if self.verdicts else 0.0
+        return self.flagged / (self.rows_by_kinds.total() or 1)
 
     @property
     def counts(self) -> dict[str, int]:
         """How many rows have each kind of finding, most frequent first."""
-        return dict(
-            Counter(kind for verdict in self.verdicts for kind in verdict.kinds).most_common()
-        )
+        return dict(Counter(chain.from_iterable(self.rows_by_kinds.elements())).most_common())
 
     def summary(self) -> str:
         """The rate, the count of each kind and what went unchecked, a line each."""
-        lines = [
-            f"hallucination rate {self.rate:.1%}: {self.flagged:,} of {len(self.verdicts):,} rows"
-        ]
+        rows = self.rows_by_kinds.total()
+        lines = [f"hallucination rate {self.rate:.1%}: {self.flagged:,} of {rows:,} rows"]
         lines += [f"  {kind}: {count:,}" for kind, count in self.counts.items()]
         return "\n".join(lines + [f"not checked: {what}" for what in self.unchecked])
 
-    def added_to(self, table: Table) -> Table:
-        """The table of the checked rows, with columns for the verdicts."""
-        return table.with_columns(
-            {
-                "hallucination": [verdict.kinds for verdict in self.verdicts],
-                "risk": [round(verdict.risk, 5) for verdict in self.verdicts],
-                "reasons": [[found.reason for found in v.findings] for v in self.verdicts],
-            }
-        )
+
+@dataclass(frozen=True)
+class CheckResult(Tally):
+    verdicts: list[Verdict]
+    """One for each row."""
 
 
 def check(
@@ -109,26 +101,8 @@ def check(
     verdicts = {
         row: _verdict(row, meanings.get(row)) for row in track(distinct, "checking", len(distinct))
     }
-    return CheckResult([verdicts[row] for row in cleaned], unchecked)
-
-
-def check_file(
-    source: Path,
-    output: Path,
-    *,
-    lang: str | None = None,
-    embeddings: bool = True,
-    encoder: str | None = None,
-    encoding: str | None = None,
-) -> CheckResult:
-    """Check the rows of a table, and write them to `output` with their verdicts."""
-    check_table_output(output)
-    table, rows = read_rows(source, lang=lang, encoding=encoding)
-    if not rows:
-        raise InputError(f"{table.source} has no rows to check; export it again")
-    result = check(rows, embeddings=embeddings, encoder=encoder)
-    write_table(result.added_to(table), output)
-    return result
+    ordered = [verdicts[row] for row in cleaned]
+    return CheckResult(Counter(tuple(verdict.kinds) for verdict in ordered), unchecked, ordered)
 
 
 def risk_features(row: Row, meaning: Meaning | None) -> dict[str, float]:

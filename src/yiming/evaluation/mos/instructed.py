@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +40,11 @@ class InstructedModel:
         self._folder, self._card = folder, card
 
     def __call__(self, rows: Sequence[Row]) -> list[float]:
-        if not rows:
-            return []
-        return _expected_scores(open_backend(f"hf:{self._folder}"), rows, self._card.references)
+        return _expected_scores(self._backend, rows, self._card.references) if rows else []
+
+    @cached_property
+    def _backend(self) -> Backend:
+        return open_backend(f"hf:{self._folder}")
 
 
 def train_instructed(

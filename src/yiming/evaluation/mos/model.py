@@ -1,7 +1,7 @@
 """A trained model of either kind, and the faults that hold any model's score down."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +12,7 @@ from yiming.evaluation.mos.card import Card
 from yiming.evaluation.mos.instructed import InstructedModel
 from yiming.evaluation.mos.light import LightModel
 from yiming.evaluation.mos.scale import TOP
-from yiming.evaluation.rows import Row, read_rows
-from yiming.formats import check_table_output, write_table
+from yiming.evaluation.rows import Row
 from yiming.progress import log
 
 GENERAL = Path(__file__).with_name("general")
@@ -31,10 +30,10 @@ class MosModel:
     """The model in a folder. Its encoder or language model is loaded when it first predicts."""
 
     def __init__(self, folder: Path = GENERAL) -> None:
-        self.folder = folder
+        self.folder = folder.resolve()
         self.card = Card.read(folder)
         kind = LightModel if self.card.kind == "light" else InstructedModel
-        self._scores = kind(folder, self.card)
+        self._scores = kind(self.folder, self.card)
 
     @property
     def signature(self) -> str:
@@ -42,18 +41,25 @@ class MosModel:
         for path in sorted([*self.folder.glob("*.npz"), *self.folder.glob("*.safetensors")]):
             digest.update(path.read_bytes())
         return (
-            f"model:{self.folder.resolve().name}|weights:{digest.hexdigest()[:8]}"
+            f"model:{self.folder.name}|weights:{digest.hexdigest()[:8]}"
             f"|base:{self.card.base}|reference:{'yes' if self.card.references else 'no'}"
         )
 
-    def predict(self, rows: Sequence[Row]) -> list[float]:
-        rows = [row.cleaned() for row in rows]
-        for number, row in enumerate(rows, 1):
+    def require_references(self, rows: Sequence[Row], where: Callable[[int], str]) -> None:
+        for index, row in enumerate(rows):
             if self.card.references and not row.ref.strip():
                 raise InputError(
-                    f"row {number} has no ref, which the model in {self.folder} needs; "
+                    f"{where(index)} has no ref, which the model in {self.folder} needs; "
                     "add it, or train a model with --no-references"
                 )
+
+    def warn_of_untested(self, pairs: set[tuple[str, str]]) -> None:
+        if untested := sorted({"-".join(pair) for pair in pairs} - self.card.validated_on.keys()):
+            log.warning("the MOS model is not validated on %s", ", ".join(untested))
+
+    def predict(self, rows: Sequence[Row]) -> list[float]:
+        rows = [row.cleaned() for row in rows]
+        self.require_references(rows, lambda index: f"row {index + 1}")
         ceilings = {row: _ceiling(row) for row in dict.fromkeys(rows)}
         wanted = [row for row, ceiling in ceilings.items() if ceiling]
         scores = dict(zip(wanted, self._scores(wanted), strict=True))
@@ -85,23 +91,5 @@ def predict_mos(rows: Sequence[Row], model: Path | None = None) -> MosScores:
     """Score translations as raters would. Empty, copied and wrong-language output scores low."""
     loaded = load_mos(model)
     scores = loaded.predict(rows)
-    pairs = {f"{row.src_lang}-{row.tgt_lang}" for row in map(Row.cleaned, rows)}
-    if untested := sorted(pairs - loaded.card.validated_on.keys()):
-        log.warning("the MOS model is not validated on %s", ", ".join(untested))
+    loaded.warn_of_untested({(row.src_lang, row.tgt_lang) for row in map(Row.cleaned, rows)})
     return MosScores(scores, loaded.signature)
-
-
-def predict_file(
-    source: Path,
-    output: Path,
-    model: Path | None = None,
-    *,
-    lang: str | None = None,
-    encoding: str | None = None,
-) -> MosScores:
-    """Write a table's rows to `output`, with `mos` added."""
-    check_table_output(output)
-    table, rows = read_rows(source, lang=lang, encoding=encoding)
-    predicted = predict_mos(rows, model)
-    write_table(table.with_columns({"mos": predicted.scores}), output)
-    return predicted

@@ -1,0 +1,67 @@
+"""Columns added to a file of rows by a task, in batches, so that the file may be of any length."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from yiming.evaluation.rows import EXPECTED, Row, rows_of
+from yiming.formats import Table, check_table_output, read_parts, write_parts
+from yiming.formats.parts import Parts
+from yiming.formats.spill import Spill
+from yiming.parallel import Job, Needs, Task
+
+BATCH_ROWS = {Needs.CORE: 5_000, Needs.MACHINE: 2_000, Needs.GPU: 2_000}
+_FIELDS = [field.name for field in fields(Row)]
+
+
+def read_row_parts(source: Path, output: Path, encoding: str | None) -> Parts:
+    check_table_output(output)
+    tables = read_parts(source, encoding=encoding, expect=EXPECTED)
+    check_table_output(output, tables.rows)
+    return tables
+
+
+def rows_in(batch: pl.DataFrame) -> list[Row]:
+    return [Row(*cells) for cells in batch.iter_rows()]
+
+
+def write_with_results(
+    tables: Parts,
+    task: Task,
+    output: Path,
+    job: Job,
+    *,
+    lang: str | None,
+    on_rows: Callable[[Table, list[Row]], object] = lambda *_: None,
+    on_results: Callable[[pl.DataFrame], pl.DataFrame],
+) -> None:
+    """Run `task` on batches that `rows_in` reads, and write each row with its results.
+
+    `on_rows` may refuse a part's rows before any work is done. `on_results` sees a part's results
+    and returns the columns to add.
+    """
+    batches: Spill[pl.DataFrame] = Spill()
+    layouts: Spill[tuple[int, pl.Series]] = Spill()
+    for table in tables:
+        rows = rows_of(table, lang=lang)
+        on_rows(table, rows)
+        columns = {name: [getattr(row, name) for row in rows] for name in _FIELDS}
+        frame = pl.DataFrame(columns, dict.fromkeys(_FIELDS, pl.String))
+        # A repeated row is judged once, and a source that is in one batch is encoded once.
+        distinct = frame.unique().sort(_FIELDS)
+        found = frame.join(distinct.with_row_index(), on=_FIELDS, maintain_order="left")
+        pieces = list(distinct.iter_slices(BATCH_ROWS[task.needs])) or [distinct]
+        layouts.append((len(pieces), found["index"]))
+        for piece in pieces:
+            batches.append(piece)
+    results = iter(job.map(task, batches))
+
+    def finished() -> Iterator[Table]:
+        for table, (count, indexes) in zip(tables, layouts, strict=True):
+            own = pl.concat(islice(results, count))[indexes]
+            yield table.with_columns(on_results(own).to_dict())
+
+    write_parts(finished(), output)
