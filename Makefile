@@ -32,7 +32,7 @@ endif
 
 .venv/dev: .venv/base
 	$(BIN)/pip install --quiet torch==2.13.0
-	$(BIN)/pip install --quiet -e '.[models,dev]'
+	$(BIN)/pip install --quiet -e '.[models,ray,dev]'
 	touch $@
 
 .venv/bench: .venv/dev

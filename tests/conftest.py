@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["fixtures.browsers", "fixtures.models", "fixtures.servers"]
+pytest_plugins = ["fixtures.browsers", "fixtures.cluster", "fixtures.models", "fixtures.servers"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")

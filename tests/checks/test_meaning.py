@@ -27,31 +27,29 @@ UNRELATED = "央行昨天宣布再次上调利率，股市随即大幅下跌。"
         (f"{CHINESE}部长周一突然宣布辞职。", "zh", ["over-translation"], "辞职"),
     ],
 )
-def test_meaning(default_encoder, hyp, target, kinds, reason):
+def test_meaning(labse, hyp, target, kinds, reason):
     result = check([Row(JACKET, hyp, "en", target)])
     assert result.verdicts[0].kinds == kinds
     assert all(reason in finding.reason for finding in result.verdicts[0].findings)
     assert result.unchecked == ()
 
 
-def test_short_queries(default_encoder):
+def test_short_queries(labse):
     rows = [Row("socks", hyp, "en", "zh") for hyp in ("袜子", "冰箱")]
     right, wrong = check(rows).verdicts
     assert (right.kinds, wrong.kinds) == ([], ["mistranslated"])
     assert right.risk < 0.5 < wrong.risk
 
 
-def test_a_copy_is_no_good_translation_however_similar(default_encoder):
+def test_a_copy_is_no_good_translation_however_similar(labse):
     (verdict,) = check([Row(JACKET, JACKET, "en", "de")]).verdicts
     assert verdict.kinds == ["untranslated"]
     assert verdict.risk >= 0.9
 
 
-def test_vectors_do_not_depend_on_the_batch(default_encoder):
-    (alone,) = default_encoder.encode([JACKET])
-    among = default_encoder.encode(
-        ["", JACKET * 2, JACKET, JACKET.replace("light", "warm"), JACKET]
-    )
+def test_vectors_do_not_depend_on_the_batch(labse):
+    (alone,) = labse.encode([JACKET])
+    among = labse.encode(["", JACKET * 2, JACKET, JACKET.replace("light", "warm"), JACKET])
     assert among[2] is among[4]
     assert among[0].tokens.shape == (0, 768)
     assert np.allclose(alone.tokens, among[2].tokens, atol=1e-6)
@@ -59,21 +57,21 @@ def test_vectors_do_not_depend_on_the_batch(default_encoder):
 
 
 @pytest.mark.parametrize("filler", ["word ", "สินค้า"])
-def test_the_end_of_a_long_text_counts(default_encoder, filler):
+def test_the_end_of_a_long_text_counts(labse, filler):
     texts = [filler * 300 + end for end in ("jacket", "interest")]
-    first, second = default_encoder.encode(texts)
+    first, second = labse.encode(texts)
     assert len(first.tokens) >= 300
     assert first.spans[-1, 1] == len(texts[0])
     assert not np.array_equal(first.vector, second.vector)
 
 
-def test_an_encoder_is_loaded_once(default_encoder):
+def test_an_encoder_is_loaded_once(labse):
     assert load_encoder() is load_encoder(DEFAULT_ENCODER, layers=None)
 
 
-def test_map_keeps_the_order_of_rows(default_encoder):
+def test_map_keeps_the_order_of_rows(labse):
     rows = [("one",), ("one two three", "four"), ("one two",)]
-    lengths = default_encoder.map(lambda i, found: (i, [len(e.ids) for e in found]), rows)
+    lengths = labse.map(lambda i, found: (i, [len(e.ids) for e in found]), rows)
     assert lengths == [(0, [1]), (1, [3, 1]), (2, [2])]
 
 
@@ -123,7 +121,7 @@ def test_every_family_that_is_converted_keeps_its_vectors(family, tmp_path, monk
     assert np.allclose(ours, theirs, atol=0.03)
 
 
-def test_another_encoder_says_what_it_leaves_unchecked(default_encoder):
+def test_another_encoder_says_what_it_leaves_unchecked(labse):
     name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     hyps = (CHINESE, UNRELATED)
     result = check([Row(JACKET, hyp, "en", "zh") for hyp in hyps], encoder=name)

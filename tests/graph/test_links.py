@@ -208,3 +208,8 @@ def test_a_real_map_in_another_order(shared_data):
 def test_finding_links_imports_nothing_heavy():
     code = "import sys, yiming.graph; print({'pyoxigraph', 'sklearn', 'pyarrow'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_word_of_a_longer_generic_is_not_borrowed():
+    rows = [("London", "city", point(0)), ("London Borough of Lambeth", "borough", point(900))]
+    assert linked(rows) == {}

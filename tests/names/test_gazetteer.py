@@ -160,9 +160,7 @@ def test_a_real_download(shared_data):
     assert gazetteer.lookup(Place("Glasgow", id="2650225")) == GazetteerHit("", (), (ID_MISMATCH,))
 
 
-@pytest.mark.parametrize(
-    "text", ["name,height\nDenver,1609\n", "city,name_zh\nDenver,丹佛\n"]
-)
+@pytest.mark.parametrize("text", ["name,height\nDenver,1609\n", "city,name_zh\nDenver,丹佛\n"])
 def test_a_file_without_pairs_of_names_is_refused(own, text):
     with pytest.raises(InputError, match=r"no Chinese names.*name and name_zh"):
         own(text)

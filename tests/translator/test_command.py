@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from yiming.names.decisions import Decisions, GlossaryEntry, decisions_beside
+
 EXAMPLE = Path(__file__).parents[2] / "examples" / "lakeside.geojson"
 
 
@@ -96,3 +98,12 @@ def test_each_derived_field_can_be_switched(yiming, fields, prompt):
     origin = ["--origin", "Lake Eve", "--origin-zh", "伊夫湖"]
     done = yiming("prompt", "Eve Road", "--variant", f"Base+{fields}", *origin)
     assert done.stdout == f"Eve Road {prompt}\n"
+
+
+def test_translating_again_keeps_what_a_review_decided(yiming, tmp_path):
+    source, output = tmp_path / "names.txt", tmp_path / "names.csv"
+    source.write_text("Lake Talquin\n")
+    with Decisions(decisions_beside(output)) as decisions:
+        decisions.decide([GlossaryEntry("Lake Talquin", "托昆湖")])
+    assert "Applying the decisions" in yiming("translate", "-i", source, "-o", output).stderr
+    assert "Lake Talquin,托昆湖,glossary" in output.read_text(encoding="utf-8")

@@ -11,11 +11,13 @@ from yiming.cli import (
     bench,
     check,
     curate,
+    glossary,
     graph,
     maps,
     mos,
     review,
     score,
+    serve,
     train,
     translate,
 )
@@ -29,7 +31,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _module in (translate, graph, maps, review, train, score, check, bench, mos, curate):
+_PLACE_NAMES = (translate, graph, maps, review, glossary, serve, train)
+_EVALUATION = (score, check, bench, mos, curate)
+for _module in (*_PLACE_NAMES, *_EVALUATION):
     app.add_typer(_module.app)
 
 

@@ -6,14 +6,12 @@ from typing import Annotated
 
 import typer
 
-from yiming.cli import glossary, options, serve
+from yiming.cli import options
 from yiming.cli.glossary import DecisionsFile, spare_inputs
 from yiming.cli.serve import Host, Port, Token
 from yiming.progress import log
 
 app = typer.Typer()
-app.add_typer(glossary.app)
-app.add_typer(serve.app)
 
 
 @app.command()

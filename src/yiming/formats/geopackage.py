@@ -1,6 +1,7 @@
 """GeoPackage. One that was read is written back as a copy with only the changed columns set."""
 
 import sqlite3
+import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -40,7 +41,8 @@ class Package(NamedTuple):
 def read_geopackage(path: Path, reading: Reading) -> Iterator[Table]:
     """Read the layer that `reading` names, or else all."""
     try:
-        names = [str(name) for name, _ in pyogrio.list_layers(path.absolute())]
+        with warnings.catch_warnings(action="ignore"):  # Of measures, which Arrow does keep.
+            names = [str(name) for name, _ in pyogrio.list_layers(path.absolute())]
         if reading.layer and reading.layer not in names:
             raise InputError(
                 f"{path} has no layer {reading.layer!r}; give --layer {' or '.join(names)}"

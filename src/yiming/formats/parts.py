@@ -24,7 +24,7 @@ class Parts:
         self._lines = array("q")
         ends = []
         types: dict[str, set[pl.DataType]] = defaultdict(set)
-        self._schema: dict[str, pl.DataType] = {}
+        self.schema: dict[str, pl.DataType] = {}
         for table in tables:
             table.first_row = self.rows
             self.rows += len(table)
@@ -34,12 +34,12 @@ class Parts:
             ends.append(self.rows)
             self.source = table.source
             for series in table.frame:
-                self._schema.setdefault(series.name, series.dtype)
+                self.schema.setdefault(series.name, series.dtype)
                 if series.null_count() < len(series):
                     types[series.name].add(series.dtype)
         self.ends = np.array(ends)
         """How many rows there are up to the end of each part."""
-        self._schema |= {
+        self.schema |= {
             name: seen.pop() if len(seen) == 1 else pl.Object() for name, seen in types.items()
         }
 
@@ -48,9 +48,9 @@ class Parts:
 
     def __getitem__(self, index: int) -> Table:
         table = self._tables[index]
-        if list(table.frame.schema.items()) != list(self._schema.items()):
+        if list(table.frame.schema.items()) != list(self.schema.items()):
             table = copy.copy(table)
-            table.frame = pl.DataFrame([_as(table, *column) for column in self._schema.items()])
+            table.frame = pl.DataFrame([_as(table, *column) for column in self.schema.items()])
         return table
 
     def __iter__(self) -> Iterator[Table]:

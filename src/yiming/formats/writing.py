@@ -2,7 +2,7 @@
 
 import copy
 import gzip
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
@@ -126,12 +126,16 @@ def _typed(tables: Iterable[Table]) -> Iterator[Table]:
     from yiming.formats.cells import as_text, as_typed
     from yiming.formats.parts import Parts
 
-    def retyped(table: Table, convert: Callable[[Any], Any]) -> Table:
-        table = copy.copy(table)
+    parts = Parts(tables)
+    mixed = [name for name, dtype in parts.schema.items() if dtype.is_object()]
+    textual = {
+        name
+        for table in (parts if mixed else ())
+        for name in mixed
+        if not as_typed(table.frame[name]).dtype.is_numeric()
+    }
+    for table in map(copy.copy, parts):
         table.frame = table.frame.with_columns(
-            convert(series) for series in table.frame if series.dtype.is_object()
+            (as_text if name in textual else as_typed)(table.frame[name]) for name in mixed
         )
-        return table
-
-    parts = Parts(retyped(table, as_typed) for table in tables)
-    return (retyped(table, as_text) for table in parts)
+        yield table

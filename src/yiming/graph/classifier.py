@@ -55,7 +55,7 @@ class Classifier(NamedTuple):
         self, features: Features, groups: Iterable[Candidates]
     ) -> Iterator[tuple[Candidates, Evidence]]:
         """The candidates that run the likelier way, with the regression's inputs."""
-        borrows = np.zeros(len(features), dtype=np.int8)
+        borrows: Integers = np.zeros(len(features), dtype=np.int64)
         directed: Spill[Candidates] = Spill()
         for found in groups:
             lead = self._lead(features, found.origin, found.derived)
@@ -66,7 +66,7 @@ class Classifier(NamedTuple):
             evident = (found.relation == FULL) & (self._beyond(features, found) < 1)
             evident &= features.name[found.origin] != features.name[found.derived]
             evident &= found.own_before == 0
-            np.maximum.at(borrows, found.derived[evident], found.length[evident])
+            np.maximum.at(borrows, found.derived[evident], found.length[evident].astype(np.int64))
         for found in directed:
             yield found, self._evidence(features, found, borrows)
 

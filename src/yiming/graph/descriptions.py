@@ -39,7 +39,7 @@ def describe(places: Sequence[Place], parsed: Sequence[ParsedName] | None = None
     }
     return frame_of_places(places).with_columns(
         *(pl.Series(name, column, pl.String) for name, column in texts.items()),
-        phrases=pl.Series([0 if _BREAKS.isdisjoint(w) else _phrases(w) for w in words], dtype=int),
+        phrases=pl.Series(list(map(_phrases, words)), dtype=pl.Int64),
         checksum=pl.Series(list(map(_checksum, places)), dtype=pl.UInt64),
     )
 
@@ -50,5 +50,7 @@ def _checksum(place: Place) -> int:
 
 
 def _phrases(words: tuple[str, ...]) -> int:
+    if _BREAKS.isdisjoint(words):
+        return 0
     keyed = [index for index, word in enumerate(words) if word not in PUNCTUATION][:MAX_WORDS]
     return sum(1 << bit for bit, index in enumerate(keyed) if index and words[index - 1] in _BREAKS)

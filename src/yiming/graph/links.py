@@ -79,7 +79,9 @@ class Linker:
                 links.with_columns(
                     origin=features.rows[links["origin"]],
                     derived=features.rows[names["position"]],
-                    part=pl.Series(list(map(_part, *(t.to_list() for t in texts))), dtype=str),
+                    part=pl.Series(
+                        list(map(_part, *(t.to_list() for t in texts))), dtype=pl.String
+                    ),
                 ).select(Link._fields)
             )
         return pl.concat(by_row)

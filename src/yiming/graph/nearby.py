@@ -81,7 +81,7 @@ class Shapes:
     def spans(self) -> Floats:
         """The metres from corner to corner of each geometry's bounds; 0 where unknown."""
         spans, rows = np.zeros(len(self.located)), self.located & ~self.is_point
-        width, height, latitudes = *(2 * self._half_sizes[rows]).T, self.centres[rows, 1]
+        (width, height), latitudes = 2 * self._half_sizes[rows].T, self.centres[rows, 1]
         spans[rows] = _haversine(width, height, latitudes, latitudes)
         return spans
 
@@ -119,7 +119,7 @@ class Shapes:
         members = shown[np.isin(keys, crowds)]
         crowd_of = np.searchsorted(crowds, sought.keys[members])
         radii = self._visibility(Keyed(sought.rows[members], crowd_of), reach)
-        members, crowd_of, radii = (each[radii >= 0] for each in (members, crowd_of, radii))
+        members, crowd_of, radii = members[radii >= 0], crowd_of[radii >= 0], radii[radii >= 0]
         boxes, boxed = self._boxes(sought.rows[members], crowd_of, radii)
         index = shapely.STRtree(boxes)
 
@@ -152,7 +152,8 @@ class Shapes:
                 keep = allowed(seeker, found)
                 seeker, found = seeker[keep], found[keep]
             least = self._at_least(seekers.rows[seeker], sought.rows[found])
-            seeker, found, least = (each[least <= reach] for each in (seeker, found, least))
+            keep = least <= reach
+            seeker, found, least = seeker[keep], found[keep], least[keep]
             crowded = np.flatnonzero(np.bincount(seeker)[seeker] > _CROWD)
             crowded = crowded[np.lexsort((found[crowded], least[crowded]))]
             further = crowded[occurrence(seeker[crowded]) >= _CROWD]

@@ -107,7 +107,7 @@ def _forest(ends: Integers) -> Mask:
     """Which pairs of origin and derived, taken in turn, give no feature two origins or a cycle."""
     ancestors = array("q", [-1]) * (int(ends.max(initial=0)) + 1)
     chosen = np.zeros(ends.shape[1], dtype=bool)
-    for index, (root, derived) in enumerate(zip(*map(memoryview, ends.copy()), strict=True)):
+    for index, (root, derived) in enumerate(zip(ends[0].data, ends[1].data, strict=True)):
         if ancestors[derived] < 0:
             while ancestors[root] >= 0:
                 root = ancestors[root]

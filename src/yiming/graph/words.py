@@ -85,7 +85,11 @@ def _measured(runs: pl.DataFrame, length: int, own: pl.Series) -> pl.DataFrame:
     first = runs["at"] - runs["start"]
     marks = [own[at] for at in (first, runs["at"], runs["at"] + length, first + runs["size"])]
     inside = pl.col("specific").str.contains(padded, literal=True)
-    counts = {
+    generic = pl.col("generic")
+    overlaps = padded.str.contains(generic, literal=True) | generic.str.contains(
+        padded, literal=True
+    )
+    counts: dict[str, pl.Expr | pl.Series] = {
         "start": start,
         "length": pl.lit(length),
         "own_before": marks[1] - marks[0],
@@ -97,7 +101,7 @@ def _measured(runs: pl.DataFrame, length: int, own: pl.Series) -> pl.DataFrame:
         _PART,
         **{name: count.cast(pl.Int8) for name, count in counts.items()},
         inside=inside,
-        takes_generic=padded.str.contains(pl.col("generic"), literal=True),
+        takes_generic=overlaps,
         leading=start <= pl.col("qualified"),
         extended=length < pl.col("specific_size"),
         opens_phrase=pl.col("phrases") // pl.lit(2, pl.Int64).pow(start) % 2 == 1,

@@ -142,7 +142,7 @@ def is_encoder_decoder(name: str) -> bool:
 def _loading(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, RuntimeError, ImportError, SafetensorError) as error:
         raise InputError(
             f"cannot load {name} ({textwrap.shorten(str(error), 200)}); give the hub name or "
             "the folder of a language model with safetensors weights"

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from yiming.formats import Table, check_table_output, write_parts
+from yiming.names.decisions import decisions_beside
+from yiming.names.glossary import Glossary
 from yiming.names.tables import (
     USUAL_COLUMNS,
     Columns,
@@ -18,6 +20,7 @@ from yiming.names.tables import (
     with_answers,
 )
 from yiming.parallel import Job
+from yiming.progress import log
 from yiming.translator.pipeline import Translator
 
 if TYPE_CHECKING:
@@ -60,7 +63,7 @@ def translate_file(
     from yiming.formats.geometry import locate_parts
 
     check_table_output(target)
-    translator = translator or Translator()
+    translator = _with_review(translator or Translator(), target, source)
     if not ray:
         translator.load()
     summary = Summary(Counter(), Counter())
@@ -84,6 +87,17 @@ def translate_file(
             answers = translate_in_batches(parts, translator, job)
         write_parts(map(finished, tables, answers), target)
     return summary
+
+
+def _with_review(translator: Translator, *files: Path | str) -> Translator:
+    """Unless it has a glossary, the translator gets the decisions kept beside one of these."""
+    if translator.glossary.entries or translator.glossary.link_decisions:
+        return translator
+    for path in (decisions_beside(Path(file)) for file in files):
+        if path.is_file():
+            log.info("Applying the decisions in %s.", path)
+            return translator.with_glossary(Glossary.load(path))
+    return translator
 
 
 def _listed(counts: Counter[str]) -> str:
