@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 
 from yiming import InputError
 from yiming.formats import Table, parts, read_parts, read_table, write_parts, write_table
+from yiming.formats.documents import read_document
 from yiming.formats.geometry import locate, locate_parts
-from yiming.formats.table import Shapes
+from yiming.formats.jsonl import json_records
+from yiming.formats.table import Reading, Shapes
 
 CELLS = st.none() | st.integers(-9, 9) | st.sampled_from([0.5, "NA", 'a"b\n,', "公园", [], ["x"]])
 RECORDS = st.lists(
@@ -49,7 +51,7 @@ def test_keys_and_types_that_turn_up_late_hold_for_every_part(tmp_path, shrink, 
     assert_copied_alike(source, suffix)
 
 
-@pytest.mark.parametrize("read", [".csv", ".tsv.gz", ".jsonl", ".parquet", ".gpkg"])
+@pytest.mark.parametrize("read", [".csv", ".tsv.gz", ".jsonl", ".geojson", ".parquet", ".gpkg"])
 @pytest.mark.parametrize("written", [".csv", ".geojson", ".parquet", ".gpkg", ".shp", ".xlsx"])
 def test_any_format_to_any_other(tmp_path, shrink, read, written):
     shrink(part=3)
@@ -83,6 +85,30 @@ def test_what_most_rows_show_holds_for_a_part_that_shows_otherwise(tmp_path, shr
     whole = locate(read_table(source))
     assert first.problems == {row: whole.problems[row] for row in (0, 1)}
     assert list(first.geometries) == list(whole.geometries[:2])
+
+
+@given(RECORDS, st.sampled_from([None, 1]), st.integers(1, 40), st.data())
+def test_json_read_in_blocks_is_what_json_reads_or_refuses(records, indent, size, data):
+    whole = json.dumps(records, indent=indent)
+    cut = data.draw(st.integers(1, len(whole)))
+    for text in (whole, whole[:cut] + whole[cut + 1 :], whole[:cut]):
+        blocks = (text[start : start + size] for start in range(0, len(text), size))
+        tables = read_document(blocks, "x", Reading(part_rows=2))
+        try:
+            expected = json.loads(text)
+        except json.JSONDecodeError as error:
+            with pytest.raises(InputError, match=f"line {error.lineno}:.* column {error.colno}\\)"):
+                list(tables)
+        else:
+            assert [record for table in tables for record in json_records(table)] == expected
+
+
+def test_a_coordinate_system_named_after_the_features(tmp_path, shrink):
+    shrink(part=1)
+    feature = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [0, 1]}}
+    crs = {"properties": {"name": "EPSG:3857"}}
+    (tmp_path / "a.geojson").write_text(json.dumps({"features": [feature] * 2, "crs": crs}))
+    assert [part.shapes.crs for part in read_parts(tmp_path / "a.geojson")] == ["EPSG:3857"] * 2
 
 
 def test_a_fault_far_into_a_file_is_named_by_its_line(tmp_path):

@@ -14,14 +14,14 @@ from yiming.formats.jsonl import Collection, Record, array_texts, json_records, 
 from yiming.formats.table import WGS84, Shapes, Table
 
 
-def table_of_geojson(document: Any, source: str = "the GeoJSON") -> Table:
+def table_of_geojson(document: Any, source: str = "the GeoJSON", before: int = 0) -> Table:
     """A table of a parsed FeatureCollection or Feature. Feature ids become a column."""
     if isinstance(document, dict) and document.get("type") == "Feature":
         document = {"type": "FeatureCollection", "features": [document]}
     features = document.get("features") if isinstance(document, dict) else None
     if not isinstance(features, list):
         raise InputError(f"{source} has no list of features; give a GeoJSON FeatureCollection")
-    for number, feature in enumerate(features, 1):
+    for number, feature in enumerate(features, before + 1):
         if not isinstance(feature, dict) or not isinstance(feature.get("properties") or {}, dict):
             raise InputError(f"{source}, feature {number}: not a GeoJSON Feature; mend or drop it")
     columns = columns_of([feature.get("properties") or {} for feature in features])

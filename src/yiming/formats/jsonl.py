@@ -35,17 +35,26 @@ class Collection(NamedTuple):
 def parse_json(text: str, source: str, first_line: int = 1) -> Any:
     try:
         value = json.loads(text)
-        if _SURROGATE.search(text):
-            to_json(value).encode()
-    except json.JSONDecodeError as error:
-        where = f"{source}, line {first_line + error.lineno - 1}"
-        raise InputError(
-            f"{where}: not valid JSON ({error.msg} at column {error.colno}); "
-            "mend it, or export the file again if it is truncated"
-        ) from None
+        refuse_surrogates(text, value)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source}, line {first_line}: {error}; mend that value") from None
+        raise json_fault(error, source, first_line) from None
     return value
+
+
+def refuse_surrogates(text: str, value: Any) -> None:
+    """JSON can spell half of a character, which no file of ours could hold."""
+    if _SURROGATE.search(text):
+        to_json(value).encode()
+
+
+def json_fault(error: Exception, source: str, first_line: int) -> InputError:
+    """The error for a text that starts in `first_line` and could not be parsed."""
+    if not isinstance(error, json.JSONDecodeError):
+        return InputError(f"{source}, line {first_line}: {error}; mend that value")
+    return InputError(
+        f"{source}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg} at column "
+        f"{error.colno}); mend it, or export the file again if it is truncated"
+    )
 
 
 def read_jsonl(lines: Iterable[str], source: str, reading: Reading) -> Iterator[Table]:
@@ -55,14 +64,16 @@ def read_jsonl(lines: Iterable[str], source: str, reading: Reading) -> Iterator[
         yield table_of_records(records, source, [number for number, _ in part])
 
 
-def table_of_records(records: Iterable[Any], source: str, lines: list[int] | None = None) -> Table:
+def table_of_records(
+    records: Iterable[Any], source: str, lines: list[int] | None = None, before: int = 0
+) -> Table:
     """Take the records apart one by one, so that a large file is never in memory twice."""
     columns: defaultdict[str, list[Any]] = defaultdict(list)
     shared: dict[Keys, Keys] = {}
     keys = []
     for row, record in enumerate(records):
         if not isinstance(record, dict):
-            where = f"line {lines[row]}" if lines else f"item {row + 1}"
+            where = f"line {lines[row]}" if lines else f"item {before + row + 1}"
             raise InputError(f'{source}, {where}: not an object; write a row as {{"key": value}}')
         own = tuple(record)
         keys.append(shared.setdefault(own, own))

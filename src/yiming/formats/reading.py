@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from yiming.formats.parts import Parts
 
 PART_ROWS = 100_000
-_READ_IN_PARTS = ("delimited", "jsonl", "parquet", "geopackage", "zip")
+_READ_WHOLE = ("excel", "osm", "shapefile")
 
 
 def read_table(
@@ -60,7 +60,7 @@ def _keys(names: Iterable[str]) -> frozenset[str]:
 
 def _read(path: AnyPath, reading: Reading) -> Iterable[Table]:
     kind = kinds.READ.get(suffix_of(path), "delimited")
-    if kind not in _READ_IN_PARTS:
+    if kind in _READ_WHOLE:
         reading = reading._replace(part_rows=None)
     files.check_input(path, reading.most_bytes)
     source = files.display_name(path)
@@ -91,13 +91,9 @@ def _read_text(blocks: Iterator[bytes], source: str, reading: Reading) -> Iterab
         one_a_line and kind != "geojson" and '"FeatureCollection"' not in text.start
     ):
         return jsonl.read_jsonl(text.lines(), source, reading)
-    files.check_size(text.size, source)
-    document = jsonl.parse_json(text.whole(), source)
-    if isinstance(document, list):
-        return [jsonl.table_of_records(document, source)]
-    from yiming.formats.geojson import table_of_geojson
+    from yiming.formats.documents import read_document
 
-    return [table_of_geojson(document, source)]
+    return read_document(text.blocks(), source, reading)
 
 
 def _read_binary(path: Path, kind: str, reading: Reading) -> Iterable[Table]:

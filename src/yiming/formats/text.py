@@ -15,8 +15,6 @@ class Text:
             self.has_quotes |= '"' in block
             with spilling():
                 self._file.write(block.encode())
-        self.size: int = self._file.tell()
-        """In bytes of UTF-8."""
         self._text = io.TextIOWrapper(self._file, "utf-8", newline="")
         self._text.seek(0)
         self.start = self._text.read(BLOCK_BYTES)
@@ -28,6 +26,7 @@ class Text:
         # Unlike the file's own iterator, this one keeps the file's owner alive.
         yield from iter(self._text.readline, "")
 
-    def whole(self) -> str:
+    def blocks(self) -> Iterator[str]:
         self._text.seek(0)
-        return self._text.read()
+        while block := self._text.read(BLOCK_BYTES):
+            yield block

@@ -1,10 +1,12 @@
 """The engine's part: transcribe each distinct specific once, then compose whole names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
 from yiming.engines.base import Candidate, Engine
+from yiming.engines.compact import CompactEngine
 from yiming.engines.rules import RulesEngine
 from yiming.names.categories import SETTLEMENT
 from yiming.names.gazetteer import Gazetteer
@@ -46,6 +48,23 @@ class _Spelling(NamedTuple):
     by_rules: bool = False
 
 
+_Word = tuple[str, str]
+"""A specific and its country."""
+
+
+class _Spellings(dict[_Word, _Spelling]):
+    """Looking up a word that the engine is still working on waits for it."""
+
+    def __init__(self) -> None:
+        self.awaited: dict[_Word, Iterator[tuple[_Word, _Spelling]]] = {}
+
+    def __missing__(self, word: _Word) -> _Spelling:
+        for answered, spelling in self.awaited.pop(word):
+            self[answered] = spelling
+            self.awaited.pop(answered, None)
+        return self[word]
+
+
 class Drafter:
     """Asks an engine, checks what it says, and falls back on the rules."""
 
@@ -55,35 +74,44 @@ class Drafter:
         self._source = Source.RULES if isinstance(engine, RulesEngine) else Source.MODEL
         self._gazetteer = gazetteer
         self._whole_names = whole_names and self._source is Source.MODEL
-        self._spellings: dict[tuple[str, str], _Spelling] = {}
+        self._start = engine.start if isinstance(engine, CompactEngine) else engine.answer
+        self._spellings = _Spellings()
 
     def draft(self, jobs: Sequence[Job]) -> list[Translation]:
+        return self.begin(jobs)()
+
+    def begin(self, jobs: Sequence[Job]) -> Callable[[], list[Translation]]:
+        """Set the engine to work on the specifics; the call that is returned gives the drafts."""
         if len(self._spellings) > _MOST_REMEMBERED:
-            self._spellings = {}
+            self._spellings = _Spellings()
         self._transcribe(jobs)
-        drafts = list(map(self._composed, jobs))
+        return partial(self._finish, jobs, self._spellings)
+
+    def _finish(self, jobs: Sequence[Job], spellings: _Spellings) -> list[Translation]:
+        drafts = [self._composed(job, spellings) for job in jobs]
         if not self._whole_names:
             return drafts
         answers = self._engine.answer([job.query for job in jobs])
-        return list(map(self._joint, jobs, drafts, answers))
+        return list(map(partial(self._joint, spellings), jobs, drafts, answers))
 
     def _transcribe(self, jobs: Iterable[Job]) -> None:
-        """Learn the specifics of these names in one go, which is how engines are quickest."""
+        """Ask for the new specifics of these names in one go, which is how engines are quickest."""
         words = {
             (part.text, job.country)
             for job in jobs
             for part in job.parsed.parts
             if part.role is Role.SPECIFIC
         }
-        queries = []
-        for word, country in sorted(words.difference(self._spellings)):
+        queries, spellings = [], self._spellings
+        for word, country in sorted(words.difference(spellings).difference(spellings.awaited)):
             if fixed := self._gazetteer.specific(word, country):
-                self._spellings[word, country] = _Spelling(fixed, CONVENTIONAL, ())
+                spellings[word, country] = _Spelling(fixed, CONVENTIONAL, ())
             else:
                 queries.append(Query(word, country=country))
         if queries:
-            for query, candidates in zip(queries, self._engine.answer(queries), strict=True):
-                self._spellings[query.name, query.country] = self._checked(query, candidates)
+            answers = zip(queries, self._start(queries), strict=True)
+            checked = (((q.name, q.country), self._checked(q, found)) for q, found in answers)
+            spellings.awaited.update({(q.name, q.country): checked for q in queries})
 
     def _checked(self, query: Query, candidates: list[Candidate]) -> _Spelling:
         usable = [each for each in candidates if is_transcription(each.text, query.name)]
@@ -92,13 +120,13 @@ class Drafter:
         rejected = not candidates or candidates[0].text != text
         return _Spelling(text, probability, odds, rejected, by_rules=not usable)
 
-    def _composed(self, job: Job) -> Translation:
+    def _composed(self, job: Job, spellings: _Spellings) -> Translation:
         pieces: list[str] = []
         swaps: list[tuple[float, int, str]] = []
         confidence, source, rejected = 1.0, self._source, False
         for index, (role, text, renderings) in enumerate(job.parsed.parts):
             if role is Role.SPECIFIC:
-                spelling = self._spellings[text, job.country]
+                spelling = spellings[text, job.country]
                 pieces.append(spelling.text)
                 swaps += [(odds, index, other) for odds, other in spelling.others]
                 confidence *= spelling.probability
@@ -122,10 +150,12 @@ class Drafter:
             name_zh, source, min(confidence, CONVENTIONAL), tuple(alternatives), "", flags
         )
 
-    def _joint(self, job: Job, composed: Translation, candidates: list[Candidate]) -> Translation:
+    def _joint(
+        self, spellings: _Spellings, job: Job, composed: Translation, candidates: list[Candidate]
+    ) -> Translation:
         """The engine's best whole name that keeps to the parts, or else `composed`."""
         name = job.query.name
-        needs = [self._need(part, job) for part in job.parsed.parts]
+        needs = [self._need(part, job, spellings) for part in job.parsed.parts]
         usable = [text for text, _ in candidates if is_whole_name(text, name, needs)]
         if not candidates or usable[:1] != [candidates[0].text]:
             composed = composed._replace(flags=(Flag.ANSWER_REJECTED,))
@@ -134,11 +164,11 @@ class Drafter:
         chosen = composed._replace(name_zh=usable[0], alternatives=())
         return with_alternatives(chosen, composed.name_zh, *usable, *composed.alternatives)
 
-    def _need(self, part: Part, job: Job) -> tuple[str, ...]:
+    def _need(self, part: Part, job: Job, spellings: _Spellings) -> tuple[str, ...]:
         """What must stand for a part in a whole answer; an empty text leaves it to the engine."""
         if part.role is not Role.SPECIFIC:
             return part.renderings
-        spelling = self._spellings[part.text, job.country].text
+        spelling = spellings[part.text, job.country].text
         words, category, *_, generic = job.parsed
         unknown_generic = not generic and category != SETTLEMENT and part.text in words[1:][-1:]
         return (spelling, "") if job.note or unknown_generic else (spelling,)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -18,6 +17,7 @@ from yiming.names.places import LONGEST_NAME, parse_places
 from yiming.names.prompts import Derivation
 from yiming.names.records import Link, Place, Relation, Source, Translation
 from yiming.names.words import words_key
+from yiming.progress import track
 from yiming.translator.checks import untranslatable
 from yiming.translator.drafting import CONVENTIONAL, Drafter, Job, with_alternatives
 from yiming.translator.flags import Flag
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from yiming.formats.geometry import Positions
 
 NEIGHBOUR_METRES = 2000.0
+_SLICE_ROWS = 4_000
 _DOUBTED = 0.5
 """The confidence in a conventional or existing name that is flagged."""
 
@@ -48,7 +49,7 @@ class Run:
         # Rows often repeat a name, as the ways of a street do.
         self._jobs: dict[tuple[object, ...], Job] = {}
         self._borrow = cache(derivation_from)
-        self._parsed = parse_places(places)
+        self._parsed: list[ParsedName] = []
         self._results: dict[int, Translation] = {}
 
     def find_links(self) -> list[Link]:
@@ -64,15 +65,13 @@ class Run:
     ) -> list[Translation]:
         """Every row's translation. With no `links` given, they are found while the engine works."""
         rows = range(len(self._places))
-        self._results = {
-            row: known for row in rows if (known := given.get(row) or self._looked_up(row))
-        }
+        slices = [rows[start : start + _SLICE_ROWS] for start in rows[::_SLICE_ROWS]]
+        drafting = [(some, self._begin(self._jobs_of(some, given))) for some in slices]
         settled = set(self._results)
-        jobs = {row: self._job_for(row, None) for row in rows if row not in settled}
-        with ThreadPoolExecutor(1) as beside:
-            found = beside.submit(self.find_links) if links is None else None
-            self._draft(jobs)
-        for generation in generations(found.result() if found else links or ()):
+        links = self.find_links() if links is None else links
+        for _, finish in track(drafting, "Translating", len(rows), lambda each: len(each[0])):
+            finish()
+        for generation in generations(links):
             self._derive(generation, settled)
         if check_neighbours and self._positions:
             self._flag_neighbours(self._positions)
@@ -80,6 +79,14 @@ class Run:
             result = self._results[row]
             self._results[row] = result._replace(flags=(*result.flags, *dict.fromkeys(flags)))
         return [self._results[row] for row in rows]
+
+    def _jobs_of(self, rows: range, given: Mapping[int, Translation]) -> dict[int, Job]:
+        """Settle those of the next rows that need no engine, and return the others' jobs."""
+        self._parsed += parse_places(self._places[rows.start : rows.stop])
+        self._results |= {
+            row: known for row in rows if (known := given.get(row) or self._looked_up(row))
+        }
+        return {row: self._job_for(row, None) for row in rows if row not in self._results}
 
     def _looked_up(self, row: int) -> Translation | None:
         """The answer of the first step before the engine that has one."""
@@ -131,17 +138,23 @@ class Run:
             parsed = parse_words(parsed.words, category, country, fixed)
         return Job(parsed, code, derivation, note)
 
-    def _draft(self, jobs: dict[int, Job]) -> None:
+    def _begin(self, jobs: dict[int, Job]) -> Callable[[], None]:
+        """Start on these rows' drafts; the call that is returned stores them."""
         distinct = {id(job): job for job in jobs.values()}
-        drafts = dict(zip(distinct, self._drafter.draft(list(distinct.values())), strict=True))
-        self._results |= {row: drafts[id(job)] for row, job in jobs.items()}
+        drafted = self._drafter.begin(list(distinct.values()))
+
+        def finish() -> None:
+            drafts = dict(zip(distinct, drafted(), strict=True))
+            self._results |= {row: drafts[id(job)] for row, job in jobs.items()}
+
+        return finish
 
     def _derive(self, links: list[Link], settled: set[int]) -> None:
         """Hold each derived name to its origin's rendering, or flag one settled otherwise."""
         borrowed = {link: known for link in links if (known := self._derivation(link))}
         alone = {link: self._results[link.derived] for link in borrowed}
         open_links = [link for link in borrowed if link.derived not in settled]
-        self._draft({k.derived: self._job_for(k.derived, borrowed[k]) for k in open_links})
+        self._begin({k.derived: self._job_for(k.derived, borrowed[k]) for k in open_links})()
         for link, derivation in borrowed.items():
             row = link.derived
             result = self._results[row]._replace(origin=derivation.origin)

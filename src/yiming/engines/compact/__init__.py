@@ -17,11 +17,10 @@ from yiming.engines.rules.transcription import transcribe
 from yiming.errors import InputError
 from yiming.machine import cores, has_avx512
 from yiming.names.prompts import Query, Variant
-from yiming.progress import track
 
 SHIPPED = Path(__file__).parent / "weights"
 _BEAMS = 4
-_BATCH = 48
+_BATCH = 32
 
 
 class CompactEngine:
@@ -31,21 +30,25 @@ class CompactEngine:
         self.weights = [self.manifest["ranking"][feature] for feature in UNFITTED]
 
     def answer(self, queries: Sequence[Query]) -> list[list[Candidate]]:
-        return [rank(features, self.weights) for features in self.candidates(queries)]
+        return list(self.start(queries))
 
-    def candidates(self, queries: Sequence[Query]) -> list[Features]:
+    def start(self, queries: Sequence[Query]) -> Iterator[list[Candidate]]:
+        """`answer`, for a caller with other work to do while the model's threads search."""
+        return (rank(features, self.weights) for features in self.candidates(queries))
+
+    def candidates(self, queries: Sequence[Query]) -> Iterator[Features]:
         """Each query's candidates before ranking. A prompt too long for the model has none."""
-        found: list[Features] = [{} for _ in queries]
-        for row, result in track(self._search(queries), "Transcribing", len(queries)):
-            query = queries[row]
-            is_word = not query.category and " " not in query.name
-            beam: dict[str, float] = {}
-            for characters, score in zip(result.hypotheses, result.scores, strict=True):
-                text = "".join(characters)
-                beam.setdefault(at_name_edges(text) if is_word else text, score)
-            rules = transcribe(query.name, query.country) if is_word else None
-            found[row] = describe(beam, rules, query.name in self.vocabulary.ids)
-        return found
+        searches = zip(queries, self._searches(queries), strict=True)
+        return (self._described(query, each.result()) if each else {} for query, each in searches)
+
+    def _described(self, query: Query, result: Any) -> Features:
+        is_word = not query.category and " " not in query.name
+        beam: dict[str, float] = {}
+        for characters, score in zip(result.hypotheses, result.scores, strict=True):
+            text = "".join(characters)
+            beam.setdefault(at_name_edges(text) if is_word else text, score)
+        rules = transcribe(query.name, query.country) if is_word else None
+        return describe(beam, rules, query.name in self.vocabulary.ids)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -56,33 +59,28 @@ class CompactEngine:
         variant = Variant.parse(self.manifest["variant"])
         return Vocabulary(tokens, variant, self.manifest["home_country"])
 
-    def _search(self, queries: Sequence[Query]) -> Iterator[tuple[int, Any]]:
-        """Beam search, in batches of one length: padding would let a batch change an answer."""
+    def _searches(self, queries: Sequence[Query]) -> list[Any]:
+        """Beam searches under way, in batches of one length: padding could change an answer."""
         prompts = [self.vocabulary.prompt(query) for query in queries]
         by_length = defaultdict(list)
         for row, prompt in enumerate(prompts):
             if 0 < len(prompt) <= LONGEST_PROMPT:
                 by_length[len(prompt)].append(row)
-        pending = [
-            (
-                rows,
-                self._model.translate_batch(
-                    [prompts[row] for row in rows],
-                    max_batch_size=_BATCH,
-                    asynchronous=True,
-                    beam_size=_BEAMS,
-                    num_hypotheses=_BEAMS,
-                    length_penalty=0,
-                    max_decoding_length=min(length + 8, LONGEST_PROMPT - 1),
-                    disable_unk=True,
-                    return_scores=True,
-                ),
+        searches: dict[int, Any] = {}
+        for length, rows in by_length.items():
+            started = self._model.translate_batch(
+                [prompts[row] for row in rows],
+                max_batch_size=_BATCH,
+                asynchronous=True,
+                beam_size=_BEAMS,
+                num_hypotheses=_BEAMS,
+                length_penalty=0,
+                max_decoding_length=min(length + 8, LONGEST_PROMPT - 1),
+                disable_unk=True,
+                return_scores=True,
             )
-            for length, rows in by_length.items()
-        ]
-        for rows, results in pending:
-            for row, result in zip(rows, results, strict=True):
-                yield row, result.result()
+            searches.update(zip(rows, started, strict=True))
+        return list(map(searches.get, range(len(queries))))
 
     @cached_property
     def _model(self) -> Any:

@@ -31,7 +31,7 @@ def fit_ranking(engine: CompactEngine, dev: Sequence[Pair]) -> dict[str, float]:
         if not gazetteer.lookup(Place(*query[:3])):
             queries.append(Query(words[0], country=query.country))
             frames.append(("".join((*part.renderings, "\0")[0] for part in parts), references))
-    found = engine.candidates(queries)
+    found = list(engine.candidates(queries))
     width = 1 + max(map(len, found), default=0)
     # Column 0 is "none of these", whose features are all zero.
     features = torch.zeros(len(found), width, len(UNFITTED), dtype=torch.float64)

@@ -1,0 +1,138 @@
+"""A JSON array or a FeatureCollection, read an item at a time, since it may not fit in memory."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from yiming.errors import InputError
+from yiming.formats import files
+from yiming.formats.geojson import table_of_geojson
+from yiming.formats.jsonl import Record, json_fault, refuse_surrogates, table_of_records
+from yiming.formats.spill import Spill
+from yiming.formats.table import Reading, Table
+
+_SPACE = re.compile(r"[ \t\n\r]*")
+_LONGEST_TOKEN = 64
+"""A number or a word that ends this near the end of what has been read may be cut off."""
+_decode = json.JSONDecoder().raw_decode
+
+
+def read_document(blocks: Iterator[str], source: str, reading: Reading) -> Iterator[Table]:
+    scanner = _Scanner(blocks, source)
+    members: Record = {}
+    parts: Spill[list[Any]] = Spill()
+    try:
+        is_array = scanner.peek() == "["
+        if is_array:
+            parts = scanner.array(reading)
+        for _ in () if is_array else scanner.items("{}"):
+            key = scanner.key()
+            if key == "features" and scanner.peek() == "[":
+                parts = scanner.array(reading)
+            else:
+                members[key] = scanner.value()[0]
+        scanner.take("")
+    except (ValueError, RecursionError) as error:
+        raise scanner.fault(error) from None
+    if not len(parts):
+        yield table_of_geojson(members, source)
+    before = 0
+    # A collection's coordinate system may be named after its features.
+    for items in parts:
+        if is_array:
+            yield table_of_records(items, source, before=before)
+        else:
+            yield table_of_geojson(members | {"features": items}, source, before)
+        before += len(items)
+
+
+class _Scanner:
+    """Walks the outer brackets and commas, and leaves each value inside them to `json`."""
+
+    def __init__(self, blocks: Iterator[str], source: str) -> None:
+        self._blocks, self._source = blocks, source
+        self._text, self._at = "", 0
+        self._lines_read = self._columns_read = 0
+
+    def fault(self, error: Exception) -> InputError:
+        """The error, placed in the file and not in the text at hand."""
+        if not isinstance(error, json.JSONDecodeError):
+            self._drop_read()
+        elif error.lineno == 1:
+            error.colno += self._columns_read
+        return json_fault(error, self._source, self._lines_read + 1)
+
+    def array(self, reading: Reading) -> Spill[list[Any]]:
+        values = (self.value() for _ in self.items("[]"))
+        groups = reading.grouped(values, lambda sized: (1, sized[1]))
+        return Spill([value for value, _ in group] for group in groups)
+
+    def items(self, brackets: str) -> Iterator[None]:
+        """Stop before each item between these brackets, for the caller to read it."""
+        self.take(brackets[0])
+        is_first = True
+        while self.peek() != brackets[1]:
+            if not is_first:
+                self.take(",")
+            is_first = False
+            yield
+        self.take(brackets[1])
+
+    def key(self) -> str:
+        self._expect('"')
+        key: str = self.value()[0]
+        self.take(":")
+        return key
+
+    def value(self) -> tuple[Any, int]:
+        """The next value, and the length of its text."""
+        self.peek()
+        while True:
+            try:
+                value, end = _decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                may_be_cut = self._is_near_end(error.pos) or error.msg.startswith("Unterminated")
+                if not (may_be_cut and self._read_more()):
+                    raise
+            else:
+                if not (self._is_near_end(end) and self._read_more()):
+                    break
+        text, self._at = self._text[self._at : end], end
+        refuse_surrogates(text, value)
+        return value, len(text)
+
+    def peek(self) -> str:
+        """The next character that is not a space; nothing at the end."""
+        while True:
+            self._at = _SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def take(self, mark: str) -> None:
+        self._expect(mark)
+        self._at += 1
+
+    def _expect(self, mark: str) -> None:
+        if self.peek() != mark:
+            problem = f"Expecting {mark!r}" if mark else "Extra data"
+            raise json.JSONDecodeError(problem, self._text, self._at)
+
+    def _is_near_end(self, position: int) -> bool:
+        return position + _LONGEST_TOKEN > len(self._text)
+
+    def _read_more(self) -> bool:
+        """At least double what is unread, so that a long value is not parsed many times."""
+        unread, more = self._text[self._at :], ""
+        while len(more) <= len(unread) and (block := next(self._blocks, "")):
+            more += block
+        if more:
+            files.check_size(len(unread), f"one value in {self._source}")
+            self._drop_read()
+            self._text += more
+        return bool(more)
+
+    def _drop_read(self) -> None:
+        read, self._text, self._at = self._text[: self._at], self._text[self._at :], 0
+        self._lines_read += read.count("\n")
+        self._columns_read = len(read.rpartition("\n")[2]) + self._columns_read * ("\n" not in read)
