@@ -9,13 +9,13 @@ import random
 from pathlib import Path
 
 from yiming.engines.llm import open_language_model
-from yiming.evaluation.metrics.names import NAME_METRICS
 from yiming.llm.lora import LoraSettings
 from yiming.names.prompts import Variant
 from yiming.progress import log
+from yiming.training.ablation.results import measure, to_markdown
 from yiming.training.lora import tune_language_model
 from yiming.training.pairs import read_pairs
-from yiming.training.scoring import scores, whole_answers
+from yiming.training.scoring import whole_answers
 
 COUNTRIES = {"US", "GB", "CA", "AU", "NZ", "IE"}
 
@@ -41,22 +41,23 @@ def main() -> None:
         dev, test = [], random.Random(0).sample(test, arguments.names)
 
     settings = LoraSettings(epochs=15, batch_size=8, learning_rate=1e-3, minutes=arguments.minutes)
-    systems = {"untuned": (f"hf:{arguments.base}", 0)}
+    engines = {}
     for variant in map(Variant.parse, arguments.variants):
         folder = arguments.output / str(variant)
         state = tune_language_model(
             train, dev, folder, base=arguments.base, variant=variant, settings=settings
         )
-        systems[str(variant)] = str(folder), state.examples
+        print(f"{variant}: {state.examples:,} examples seen, from {len(train):,} names")
+        engines[str(variant)] = folder, variant
+    engines["untuned"] = f"hf:{arguments.base}", Variant()
 
-    print(f"{len(train):,} names to train on, {len(test):,} to score\n")
-    print("| Prompt | Examples seen | Answered |", " | ".join(NAME_METRICS), "|")
-    print("| --- " * (3 + len(NAME_METRICS)) + "|")
-    for system, (spec, seen) in systems.items():
-        variant = Variant() if system == "untuned" else None
-        answers = whole_answers(open_language_model(spec, variant=variant), test)
-        figures = " | ".join(f"{mean:.1f}" for mean in scores(answers, test).values())
-        print(f"| {system} | {seen:,} | {sum(map(bool, answers))} | {figures} |", flush=True)
+    answers = {
+        system: whole_answers(open_language_model(spec, variant=variant), test)
+        for system, (spec, variant) in engines.items()
+    }
+    print(to_markdown([measure("LoRA", list(answers.items()), test)]))
+    for system, texts in answers.items():
+        print(f"{system}: {sum(map(bool, texts)):,} replies were Chinese names")
 
 
 if __name__ == "__main__":

@@ -18,8 +18,6 @@ from yiming.errors import InputError, YimingError
 from yiming.formats.spill import Spill
 from yiming.parallel.task import Needs, Task
 
-_TRIES = 5
-"""For one batch. Ray's default is no limit, which never ends if a batch kills every worker."""
 _SECONDS_TO_CONNECT = 5
 
 
@@ -33,6 +31,7 @@ def connected(address: str) -> Iterator[None]:
     if address != "auto" and not (port.isdigit() and int(port) < 2**16 and "/" not in host):
         raise InputError(f"--ray is {address!r}; give auto, or the HOST:PORT of the head node")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # Or it prints its own internals.
     try:
         if host:  # Ray itself would go on trying for minutes.
             socket.create_connection((host.strip("[]"), int(port)), _SECONDS_TO_CONNECT).close()
@@ -67,7 +66,6 @@ def run_on_ray(
         compute=ray.data.ActorPoolStrategy(
             min_size=1, initial_size=workers, max_size=len(indexes), max_tasks_in_flight_per_actor=1
         ),
-        max_task_retries=_TRIES,
         **share,
     )
     try:
