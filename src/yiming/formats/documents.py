@@ -7,8 +7,8 @@ from typing import Any
 
 from yiming.errors import InputError
 from yiming.formats import files
-from yiming.formats.geojson import table_of_geojson
-from yiming.formats.jsonl import Record, json_fault, refuse_surrogates, table_of_records
+from yiming.formats.geojson import table_of_features, table_of_geojson, with_members
+from yiming.formats.jsonl import Collection, Record, json_fault, refuse_surrogates, table_of_records
 from yiming.formats.spill import Spill
 from yiming.formats.table import Reading, Table
 
@@ -21,15 +21,17 @@ _decode = json.JSONDecoder().raw_decode
 def read_document(blocks: Iterator[str], source: str, reading: Reading) -> Iterator[Table]:
     scanner = _Scanner(blocks, source)
     members: Record = {}
-    parts: Spill[list[Any]] = Spill()
+    parts: Spill[Table] = Spill()
     try:
-        is_array = scanner.peek() == "["
-        if is_array:
-            parts = scanner.array(reading)
-        for _ in () if is_array else scanner.items("{}"):
+        if scanner.peek() == "[":
+            for before, records, _ in scanner.array(reading):
+                yield table_of_records(records, source, before=before)
+            scanner.take("")
+            return
+        for _ in scanner.items("{}"):
             key = scanner.key()
             if key == "features" and scanner.peek() == "[":
-                parts = scanner.array(reading)
+                parts = Spill(_features(*part, source) for part in scanner.array(reading))
             else:
                 members[key] = scanner.value()[0]
         scanner.take("")
@@ -37,14 +39,24 @@ def read_document(blocks: Iterator[str], source: str, reading: Reading) -> Itera
         raise scanner.fault(error) from None
     if not len(parts):
         yield table_of_geojson(members, source)
-    before = 0
     # A collection's coordinate system may be named after its features.
-    for items in parts:
-        if is_array:
-            yield table_of_records(items, source, before=before)
-        else:
-            yield table_of_geojson(members | {"features": items}, source, before)
-        before += len(items)
+    yield from (with_members(table, members) for table in parts)
+
+
+def _features(before: int, features: list[Any], texts: list[str], source: str) -> Table:
+    table = table_of_features(features, source, before)
+    table.original = Collection({}, _Unparsed(texts))
+    return table
+
+
+class _Unparsed:
+    """Features kept as text until they are written, which is far smaller and quicker to spill."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self._texts = texts
+
+    def __iter__(self) -> Iterator[Record]:
+        return (_decode(text)[0] for text in self._texts)
 
 
 class _Scanner:
@@ -63,10 +75,13 @@ class _Scanner:
             error.colno += self._columns_read
         return json_fault(error, self._source, self._lines_read + 1)
 
-    def array(self, reading: Reading) -> Spill[list[Any]]:
-        values = (self.value() for _ in self.items("[]"))
-        groups = reading.grouped(values, lambda sized: (1, sized[1]))
-        return Spill([value for value, _ in group] for group in groups)
+    def array(self, reading: Reading) -> Iterator[tuple[int, list[Any], list[str]]]:
+        """For each part: how many items lie before it, its items, and their texts."""
+        values, before = (self.value() for _ in self.items("[]")), 0
+        # Parsed, nested JSON takes several times the room of its text.
+        for part in reading.grouped(values, lambda item: (1, 4 * len(item[1]))):
+            yield before, [value for value, _ in part], [text for _, text in part]
+            before += len(part)
 
     def items(self, brackets: str) -> Iterator[None]:
         """Stop before each item between these brackets, for the caller to read it."""
@@ -85,8 +100,8 @@ class _Scanner:
         self.take(":")
         return key
 
-    def value(self) -> tuple[Any, int]:
-        """The next value, and the length of its text."""
+    def value(self) -> tuple[Any, str]:
+        """The next value, and its text."""
         self.peek()
         while True:
             try:
@@ -100,7 +115,7 @@ class _Scanner:
                     break
         text, self._at = self._text[self._at : end], end
         refuse_surrogates(text, value)
-        return value, len(text)
+        return value, text
 
     def peek(self) -> str:
         """The next character that is not a space; nothing at the end."""

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import shapely
 
@@ -14,13 +14,18 @@ from yiming.formats.jsonl import Collection, Record, array_texts, json_records, 
 from yiming.formats.table import WGS84, Shapes, Table
 
 
-def table_of_geojson(document: Any, source: str = "the GeoJSON", before: int = 0) -> Table:
+def table_of_geojson(document: Any, source: str = "the GeoJSON") -> Table:
     """A table of a parsed FeatureCollection or Feature. Feature ids become a column."""
     if isinstance(document, dict) and document.get("type") == "Feature":
         document = {"type": "FeatureCollection", "features": [document]}
     features = document.get("features") if isinstance(document, dict) else None
     if not isinstance(features, list):
         raise InputError(f"{source} has no list of features; give a GeoJSON FeatureCollection")
+    members = {key: value for key, value in document.items() if key != "features"}
+    return with_members(table_of_features(features, source), members)
+
+
+def table_of_features(features: list[Any], source: str, before: int = 0) -> Table:
     for number, feature in enumerate(features, before + 1):
         if not isinstance(feature, dict) or not isinstance(feature.get("properties") or {}, dict):
             raise InputError(f"{source}, feature {number}: not a GeoJSON Feature; mend or drop it")
@@ -28,15 +33,21 @@ def table_of_geojson(document: Any, source: str = "the GeoJSON", before: int = 0
     if any("id" in feature for feature in features):
         name = "id" if unused_name("id", columns) == "id" else unused_name("feature_id", columns)
         columns = {name: [feature.get("id") for feature in features]} | columns
-    members = {key: value for key, value in document.items() if key != "features"}
-    credit = members.get("attribution")
     return Table(
         frame_of(columns, len(features)),
         source,
-        shapes=Shapes(_wkb([feature.get("geometry") for feature in features]), _crs(members)),
-        original=Collection(members, features),
-        credit=credit if isinstance(credit, str) else "",
+        shapes=Shapes(_wkb([feature.get("geometry") for feature in features]), WGS84),
+        original=Collection({}, features),
     )
+
+
+def with_members(table: Table, members: Record) -> Table:
+    """A `table_of_features` with what the rest of its collection says."""
+    table.shapes = table.shapes and table.shapes._replace(crs=_crs(members))
+    table.original = cast(Collection, table.original)._replace(members=members)
+    if isinstance(credit := members.get("attribution"), str):
+        table.credit = credit
+    return table
 
 
 def _wkb(geometries: list[Any]) -> list[bytes | None]:
@@ -58,7 +69,7 @@ def _crs(members: Record) -> str | None:
 def geojson_of(table: Table) -> Record:
     """A table as a FeatureCollection, ready for `json.dumps`."""
     if isinstance(table.original, Collection):
-        members, features = table.original
+        members, features = table.original.members, list(table.original.features)
         originals = [feature.get("properties") or {} for feature in features]
     else:
         members, features = _new_collection(table)
@@ -67,7 +78,7 @@ def geojson_of(table: Table) -> Record:
     return members | {"features": [feature | {"properties": row} for feature, row in rows]}
 
 
-def _new_collection(table: Table) -> Collection:
+def _new_collection(table: Table) -> tuple[Record, list[Record]]:
     shapes = shapes_of(table) or Shapes([None] * len(table), WGS84)
     members: Record = {"type": "FeatureCollection"}
     if shapes.crs and (name := crs_name(shapes.crs)) != WGS84:
@@ -76,7 +87,7 @@ def _new_collection(table: Table) -> Collection:
         members["attribution"] = table.credit
     geometries = shapely.to_geojson(from_wkb(shapes.wkb))
     features = [{"type": "Feature", "geometry": text and json.loads(text)} for text in geometries]
-    return Collection(members, features)
+    return members, features
 
 
 def geojson_texts(tables: Iterable[Table]) -> Iterator[str]:

@@ -29,7 +29,7 @@ class Collection(NamedTuple):
     """A GeoJSON document as parsed."""
 
     members: Record
-    features: list[Record]
+    features: Iterable[Record]
 
 
 def parse_json(text: str, source: str, first_line: int = 1) -> Any:
