@@ -52,6 +52,7 @@ def with_names_shuffled(features: Map) -> Map:
     shuffled = copy.copy(features)
     shuffled.descriptions = [features.descriptions[0][features.rows[rows[features.positions]]]]
     shuffled.kind, shuffled.generic = features.kind[rows], features.generic[rows]
+    shuffled.category = features.category[rows]
     return shuffled
 
 

@@ -1,5 +1,8 @@
 """A run that is killed goes on where it was."""
 
+import subprocess
+import sys
+
 import psutil
 import pytest
 
@@ -49,3 +52,15 @@ def test_work_done_with_another_glossary_is_not_used(tmp_path, shrink, monkeypat
     glossary = Glossary([GlossaryEntry("Talquin", "托昆")])
     translate_file(source, output, Translator(glossary=glossary))
     assert set(read_table(output).texts("name_zh")) == {"托昆湖"}
+
+
+def test_nothing_is_left_of_an_output_that_was_half_written(tmp_path, shrink):
+    shrink()
+    source, output = tmp_path / "names.txt", tmp_path / "out.csv"
+    source.write_text("Lake Talquin\n" * 20)
+    killed = "import os, sys; from yiming.formats import atomic_path\n"
+    killed += "with atomic_path(sys.argv[1]) as file: file.touch(); os._exit(0)"
+    subprocess.run([sys.executable, "-c", killed, output], check=True)
+    assert len(list(tmp_path.iterdir())) == 2
+    translate_file(source, output)
+    assert set(tmp_path.iterdir()) == {source, output}

@@ -13,6 +13,8 @@ from yiming import Place, Translator
 from yiming.engines.base import Candidate
 from yiming.formats import Table
 from yiming.formats.geometry import Positions
+from yiming.names.records import Relation
+from yiming.translator.origins import derivation_from
 
 SPECIFICS = ["Musgrave", "Talquin", "Okareka", "Brindlewood", "Snow", "Jackson"]
 PATTERNS = [
@@ -148,4 +150,14 @@ def test_a_whole_name_needs_its_generic_number_and_specific(bad):
     assert (translate(bad).name_zh, translate(bad).flags) == (
         "托昆十五英里溪",
         ("answer-rejected",),
+    )
+
+
+def test_an_origin_whose_chinese_has_no_dash_still_lends_its_specific():
+    origin = Place("Talquin - Musgrave Bridge", "bridge")
+    found = derivation_from(origin, "托昆马斯桥", "Talquin Musgrave", Relation.SPECIFIC)
+    assert found.part_zh == "托昆马斯"
+    origin = Place("Talquin - Westbound - Platform 1", "railway station")
+    assert (
+        derivation_from(origin, "西行托昆1号站台", "Talquin", Relation.SPECIFIC).part_zh == "托昆"
     )

@@ -164,7 +164,7 @@ def atomic_path(path: AnyPath) -> Iterator[Path]:
     target = Path(path).resolve()
     try:
         with tempfile.TemporaryDirectory(
-            prefix=".yiming-", dir=None if stream else target.parent
+            prefix=_draft_prefix(target), dir=None if stream else target.parent
         ) as folder:
             temporary = Path(folder, Path(path).name)
             yield temporary
@@ -176,6 +176,17 @@ def atomic_path(path: AnyPath) -> Iterator[Path]:
         raise
     except OSError as error:
         raise _unwritable(path, error) from None
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".yiming-{zlib.crc32(os.fsencode(target.name)):08x}-"
+
+
+def remove_drafts(path: AnyPath) -> None:
+    """Delete what a process that was killed while it wrote `path` has left beside it."""
+    target = Path(path).resolve()
+    for folder in target.parent.glob(f"{_draft_prefix(target)}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _pour(temporary: Path, path: AnyPath) -> None:

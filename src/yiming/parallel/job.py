@@ -6,14 +6,14 @@ import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from yiming.errors import YimingError, require_extra
 from yiming.formats import atomic_path
-from yiming.formats.files import AnyPath, is_stream
+from yiming.formats.files import AnyPath, is_stream, remove_drafts
 from yiming.formats.spill import Spill
 from yiming.parallel.local import run_here
 from yiming.parallel.task import Task
@@ -29,36 +29,39 @@ class Job:
     """A context in which to run tasks for one output file; `ray` is a cluster's address."""
 
     def __init__(self, output: AnyPath, ray: str | None = None) -> None:
-        self.ray = ray
+        self._output, self._ray = output, ray
         self._kept = None if is_stream(output) else Path(f"{output}.yiming-resume")
         self._exits = ExitStack()
 
     def __enter__(self) -> Self:
-        if self.ray:
+        if self._ray:
             require_extra("ray", "ray", "pandas")
             from yiming.parallel.cluster import connected
 
-            self._exits.enter_context(connected(self.ray))
+            self._exits.enter_context(connected(self._ray))
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
         self._exits.close()
-        if self._kept and self._kept.is_dir():
+        if self._kept is None:
+            return
+        with suppress(OSError):  # Most jobs are too small to have a folder.
             if failure is None or not any(self._kept.iterdir()):
                 shutil.rmtree(self._kept)
+                remove_drafts(self._output)
             else:
                 log.info("The same command goes on from the work kept in %s.", self._kept)
 
     def map(self, task: Task, batches: Spill[pl.DataFrame]) -> Iterable[pl.DataFrame]:
         """The result of each batch, in order, to be read as often as wanted while the job lasts."""
-        if len(batches) < 2 and not self.ray:
+        if len(batches) < 2 and not self._ray:
             return [task.function(batch) for batch in batches]
         files = [self._file(task, batch) for batch in batches]
         waiting = {file: index for index, file in enumerate(files) if not file.exists()}
         if done := sum(file not in waiting for file in files):
             log.info("%s: resuming after %s of %s batches", task.label, done, len(files))
         run = run_here
-        if self.ray:
+        if self._ray:
             from yiming.parallel.cluster import run_on_ray as run
         if waiting:
             with closing(run(task, batches, list(waiting.values()))) as results:

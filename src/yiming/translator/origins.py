@@ -5,7 +5,7 @@ from itertools import combinations
 
 from yiming.names.categories import group_of
 from yiming.names.lexicon import Generic, meaning_of
-from yiming.names.parsing import ParsedName, Role, parse_name
+from yiming.names.parsing import ParsedName, Role, parse_name, parse_words
 from yiming.names.prompts import Derivation
 from yiming.names.records import Link, Place, Relation
 from yiming.names.renderings import GENERIC_RENDERINGS, specifics_in
@@ -76,11 +76,13 @@ def _specific_of(origin: Place, words: tuple[str, ...], origin_zh: str, part: st
     key = name_key(part)
     runs = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))
     run = min((" ".join(run) for run in runs if words_key(run) == key), key=len, default=part)
-    parts = parse_name(origin.name, origin.category, origin.country, {run: "?"}).parts
+    parts = parse_words(words, origin.category, origin.country, {run: "?"}).parts
     parts = tuple(p._replace(role=Role.SPECIFIC) if p.role is Role.FIXED else p for p in parts)
     shares = specifics_in(origin_zh, parts)
     if shares is not None:
         return next((share for texts, share in shares if texts == [run]), "")
+    if "-" in words:  # Chinese names often leave out a dash.
+        return _specific_of(origin, tuple(word for word in words if word != "-"), origin_zh, part)
     if all(each.text == run or each.role is Role.GENERIC for each in parts):
         # An editor's or a gazetteer's generic need not be the lexicon's for that word.
         return _without(origin_zh, GENERIC_RENDERINGS)

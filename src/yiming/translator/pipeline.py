@@ -29,7 +29,8 @@ class Translator:
 
     `engine` is `compact`, `rules`, a trained folder, `hf:MODEL`, `openai:MODEL` or an `Engine`.
     `graph` is a stored graph, used in place of the links that positions would give. `whole_names`
-    says whether the engine writes whole names; by default only language models do.
+    says whether the engine writes whole names; by default only language models do. The engine is
+    opened when it is first needed.
     """
 
     def __init__(
