@@ -17,7 +17,8 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(saved, tmp_pa
 
 
 @pytest.mark.parametrize("suffix", ["csv", "geojson", "xlsx", "parquet", "gpkg", "shp"])
-def test_a_write_that_runs_out_of_room_leaves_nothing(tmp_path, suffix):
+def test_a_write_that_runs_out_of_room_leaves_nothing(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # The limit would cut it short too.
     resource = pytest.importorskip("resource")
     table = Table.from_columns({"name": [str(7**n % 10**12) for n in range(3000)]})
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)

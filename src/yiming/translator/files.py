@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from yiming.formats import Table, check_table_output, write_parts
-from yiming.names.decisions import decisions_beside
+from yiming.names.decisions import decisions_beside, is_database
 from yiming.names.glossary import Glossary
 from yiming.names.tables import (
     USUAL_COLUMNS,
@@ -94,7 +94,7 @@ def _with_review(translator: Translator, *files: Path | str) -> Translator:
     if translator.glossary.entries or translator.glossary.link_decisions:
         return translator
     for path in (decisions_beside(Path(file)) for file in files):
-        if path.is_file():
+        if is_database(path):
             log.info("Applying the decisions in %s.", path)
             return translator.with_glossary(Glossary.load(path))
     return translator

@@ -3,13 +3,13 @@
 import os
 import threading
 import uuid
-from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from yiming.engines.base import Engine
 from yiming.engines.choice import Choice, choose_engine, kind_of_engine
 from yiming.names.gazetteer import Gazetteer
+from yiming.names.glossary import Glossary
 from yiming.names.records import Place
 from yiming.parallel import Needs, stamp
 from yiming.translator.drafting import Drafter
@@ -18,37 +18,52 @@ _NEEDS = {"rules": Needs.CORE, "compact": Needs.CORE, "served": Needs.MACHINE, "
 
 
 class LazyEngine:
-    def __init__(self, engine: str | Engine, base_url: str | None, whole_names: bool | None):
+    """A language model is shown the names of `glossary` and `gazetteer` as examples."""
+
+    def __init__(
+        self,
+        engine: str | Engine,
+        base_url: str | None,
+        whole_names: bool | None,
+        gazetteer: Gazetteer,
+        glossary: Glossary,
+    ) -> None:
         self.needs = Needs.MACHINE
-        identity = uuid.uuid4().hex  # Nothing says that another object would answer alike.
+        self._identity = uuid.uuid4().hex  # Nothing says that another object would answer alike.
         if isinstance(engine, str):
             kind = kind_of_engine(engine, base_url)
-            self.needs, identity = _NEEDS[kind], engine
+            self.needs, self._identity = _NEEDS[kind], engine
             folder = engine.removeprefix("hf:")
             if kind == "served":
                 base_url = base_url or os.environ.get("OPENAI_BASE_URL")
             elif engine != kind and Path(folder).is_dir():
                 # A worker starts in another folder.
                 engine = engine.removesuffix(folder) + str(Path(folder).resolve())
-                identity = stamp([folder])
-        self.signature = repr((identity, base_url, whole_names))
-        self._arguments = engine, base_url, whole_names
+                self._identity = stamp([folder])
+        self._engine, self._base_url, self._whole_names = engine, base_url, whole_names
+        self._gazetteer, self._glossary = gazetteer, glossary
         self._drafter: Drafter | None = None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return LazyEngine, self._arguments
+        settings = self._engine, self._base_url, self._whole_names
+        return LazyEngine, (*settings, self._gazetteer, self._glossary)
 
-    def opened(
-        self, gazetteer: Gazetteer, examples: Callable[[], Iterable[tuple[Place, str]]]
-    ) -> Drafter:
+    @property
+    def signature(self) -> str:
+        return repr((self._identity, self._base_url, self._whole_names, self._glossary.entries))
+
+    def opened(self) -> Drafter:
         with self._lock:
             if self._drafter is None:
-                engine, base_url, whole_names = self._arguments
-                if isinstance(engine, str):
-                    choice = choose_engine(engine, base_url, examples)
+                if isinstance(self._engine, str):
+                    engine, whole = choose_engine(self._engine, self._base_url, self._approved)
                 else:
-                    choice = Choice(engine)
-                whole = choice.whole_names if whole_names is None else whole_names
-                self._drafter = Drafter(choice.engine, gazetteer, whole)
+                    engine, whole = Choice(self._engine)
+                whole = whole if self._whole_names is None else self._whole_names
+                self._drafter = Drafter(engine, self._gazetteer, whole)
             return self._drafter
+
+    def _approved(self) -> list[tuple[Place, str]]:
+        own = [(Place(e.name, e.category, e.country), e.name_zh) for e in self._glossary.entries]
+        return [*own, *self._gazetteer.entries()]

@@ -15,7 +15,6 @@ from yiming.names.glossary import Glossary
 from yiming.names.records import Link, Place, Translation
 from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, with_translations
 from yiming.parallel import Needs, stamp
-from yiming.translator.drafting import Drafter
 from yiming.translator.loading import LazyEngine
 from yiming.translator.run import Run
 
@@ -57,12 +56,12 @@ class Translator:
             from yiming.graph.store import Graph
 
             self.graph = Graph.open(Path(graph))
-        self._engine = LazyEngine(engine, base_url, whole_names)
+        self._engine = LazyEngine(engine, base_url, whole_names, self.gazetteer, self.glossary)
         self._settings = (stamp(own), use_gazetteer, encoding)
 
-    def load(self) -> Drafter:
-        """Open the engine, which otherwise happens when it is first needed."""
-        return self._engine.opened(self.gazetteer, self._approved)
+    def load(self) -> None:
+        """Open the engine now, so that a broken one fails before any other work."""
+        self._engine.opened()
 
     @property
     def needs(self) -> Needs:
@@ -122,7 +121,7 @@ class Translator:
         return self.run(places, positions).find_links() if self.use_graph else []
 
     def run(self, places: Sequence[Place], positions: Positions | None) -> Run:
-        return Run(places, positions, self.glossary, self.gazetteer, self.load())
+        return Run(places, positions, self.glossary, self.gazetteer, self._engine.opened())
 
     @property
     def uses_positions(self) -> bool:
@@ -147,10 +146,6 @@ class Translator:
     ) -> tuple[list[Place], list[Link]]:
         geometries = positions.geometries if positions else None
         return graph.links_for(places, self.glossary.link_decisions, geometries)
-
-    def _approved(self) -> list[tuple[Place, str]]:
-        own = [(Place(e.name, e.category, e.country), e.name_zh) for e in self.glossary.entries]
-        return [*own, *self.gazetteer.entries()]
 
 
 def translate(name: str, category: str = "", country: str = "") -> str:
