@@ -40,7 +40,7 @@ for _module in (*_PLACE_NAMES, *_EVALUATION):
 def main() -> None:
     """Run a command; a user's mistake ends in one line and exit status 2."""
     # Commands make millions of small objects and few cycles; looking for those often is slow.
-    gc.set_threshold(500_000)
+    gc.set_threshold(2_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -52,3 +52,5 @@ def main() -> None:
     except YimingError as error:
         typer.echo(f"yiming: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()  # Or Python would look through them all once more as it exits.

@@ -103,7 +103,9 @@ class Drafter:
             if part.role is Role.SPECIFIC
         }
         queries, spellings = [], self._spellings
-        for word, country in sorted(words.difference(spellings).difference(spellings.awaited)):
+        new = [word for word in words if word not in spellings and word not in spellings.awaited]
+        # Engines work in batches of one length, so in this order their answers are ready first.
+        for _, word, country in sorted((len(word), word, country) for word, country in new):
             if fixed := self._gazetteer.specific(word, country):
                 spellings[word, country] = _Spelling(fixed, CONVENTIONAL, ())
             else:

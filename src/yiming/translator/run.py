@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from yiming.names.categories import SETTLEMENT
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from yiming.formats.geometry import Positions
 
 NEIGHBOUR_METRES = 2000.0
-_SLICE_ROWS = 4_000
+_FIRST_ROWS, _SLICE_ROWS = 3_000, 10_000
 _DOUBTED = 0.5
 """The confidence in a conventional or existing name that is flagged."""
 
@@ -61,18 +62,25 @@ class Run:
         return find_links(self._places, self._positions.geometries, decisions, parsed=self._parsed)
 
     def translate(
-        self, links: Iterable[Link] | None, given: Mapping[int, Translation], check_neighbours: bool
+        self, links: Sequence[Link] | None, given: Mapping[int, Translation], check_neighbours: bool
     ) -> list[Translation]:
         """Every row's translation. With no `links` given, they are found while the engine works."""
         rows = range(len(self._places))
-        slices = [rows[start : start + _SLICE_ROWS] for start in rows[::_SLICE_ROWS]]
-        drafting = [(some, self._begin(self._jobs_of(some, given))) for some in slices]
+        # The first slice is short, so that the engine starts soon.
+        starts = [0, *rows[_FIRST_ROWS::_SLICE_ROWS]]
+        early = [self._begin(self._jobs_of(range(*ends), given)) for ends in pairwise(starts)]
+        last = self._jobs_of(rows[starts[-1] :], given)
         settled = set(self._results)
         links = self.find_links() if links is None else links
-        for _, finish in track(drafting, "Translating", len(rows), lambda each: len(each[0])):
+        # Derived names are composed while the engine ends with rows that no link needs.
+        linked = last.keys() & (row for link in links for row in link[:2])
+        early.append(self._begin({row: last.pop(row) for row in sorted(linked)}))
+        finish_last = self._begin(last)
+        for finish in track(early, "Translating, steps", len(early)):
             finish()
         for generation in generations(links):
             self._derive(generation, settled)
+        finish_last()
         if check_neighbours and self._positions:
             self._flag_neighbours(self._positions)
         for row, flags in self._flags.items():
