@@ -1,5 +1,6 @@
 """Translation, the graph, maps and review."""
 
+import json
 import math
 import shlex
 from collections.abc import Iterator
@@ -94,8 +95,10 @@ def translate(bench: Bench) -> Iterator[Row]:
 
 
 def _post_collection(client: httpx.Client, folder: Path) -> None:
-    body = (folder / "points.geojson").read_bytes()
-    client.post("/translate/geojson", content=body, headers={"content-type": "application/json"})
+    collection = json.loads((folder / "points.geojson").read_bytes())
+    for first in range(0, len(collection["features"]), MAX_NAMES):
+        features = collection["features"][first : first + MAX_NAMES]
+        client.post("/translate/geojson", json=collection | {"features": features})
 
 
 def _post_batches(client: httpx.Client, folder: Path) -> None:

@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 
 _MOST_WORKERS = 16
 """Each takes memory, and more would only wait for the process that reads and writes."""
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "POLARS_MAX_THREADS": "1",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9",  # The default takes a worker's full caches for a leak.
+}
 
 _function: Callable[[pl.DataFrame], pl.DataFrame]
 
@@ -43,7 +47,7 @@ def run_here(
     from loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(
-        workers, initializer=_start, initargs=(task, os.getpid()), env=_ONE_THREAD
+        workers, initializer=_start, initargs=(task, os.getpid()), env=_ENVIRONMENT
     )
     waiting = iter(indexes)
     running: dict[Future[pl.DataFrame], int] = {}

@@ -19,7 +19,7 @@ from yiming.translator.flags import Flag
 MOST_ALTERNATIVES = 4
 CONVENTIONAL = 0.9
 """The confidence in a conventional name, and the most that any draft has."""
-_MOST_REMEMBERED = 500_000
+_MOST_REMEMBERED = 200_000
 # The odds of a part's other rendering against its first, which order the alternatives.
 _ODDS_OF_JOINT, _ODDS_OF_OTHER = 0.9, 0.1
 
