@@ -48,7 +48,9 @@ def main() -> None:
     parser.add_argument("--model", required=True, help="hf:MODEL or a trained folder; causal")
     parser.add_argument("--served", nargs=2, metavar=("MODEL", "URL"))
     parser.add_argument("--names", type=int, default=256)
-    parser.add_argument("--loop-names", type=int, default=32, help="how many of them the loop gets")
+    parser.add_argument(
+        "--loop-names", type=int, default=32, help="how many the loop and server get"
+    )
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is not idle")
     arguments = parser.parse_args()
     if arguments.served and arguments.cpu_time:
@@ -83,7 +85,8 @@ def main() -> None:
         model, url = arguments.served
         served = open_language_model(f"openai:{model}", base_url=url, variant=engine.variant)
         served.backend.cache = None
-        timed(f"openai:{model}", len(pairs), partial(whole_answers, served, pairs))
+        some = pairs[: arguments.loop_names]
+        timed(f"openai:{model}", len(some), partial(whole_answers, served, some))
 
 
 if __name__ == "__main__":

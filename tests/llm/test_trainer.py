@@ -43,6 +43,10 @@ def test_other_architectures_learn(tiny_model, tmp_path, architecture):
     train_lora(str(tiny_model(architecture)), EXAMPLES, tmp_path / "out", settings)
     replies = open_backend(tmp_path / "out").complete([example.prompt for example in EXAMPLES])
     assert [reply.text for reply in replies] == [example.answer for example in EXAMPLES]
+    import peft
+
+    auto = "AutoPeftModelForSeq2SeqLM" if architecture == "bart" else "AutoPeftModelForCausalLM"
+    assert getattr(peft, auto).from_pretrained(str(tmp_path / "out")).active_adapters == ["default"]
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(tiny_model, tmp_path):

@@ -1,5 +1,6 @@
 """A LoRA adapter in training: its steps, its checkpoint and its files."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -80,7 +81,10 @@ class Adapter:
         """Write the adapter in peft's layout, which vLLM and llama.cpp's converter read too."""
         weights = peft.get_peft_model_state_dict(self._tuned, save_embedding_layers=False)
         _save_tensors(weights, self._folder / ADAPTER_WEIGHTS, {"format": "pt"})
-        self._tuned.active_peft_config.save_pretrained(self._folder)
+        config = copy.copy(self._tuned.active_peft_config)
+        is_causal = not self.model.network.config.is_encoder_decoder
+        config.task_type = "CAUSAL_LM" if is_causal else "SEQ_2_SEQ_LM"
+        config.save_pretrained(self._folder)
 
     def checkpoint(self, state: State) -> None:
         """Write weights, optimiser and `state` as one file, so that they cannot disagree."""
