@@ -14,7 +14,10 @@ from yiming.evaluation.encoder import DEFAULT_ENCODER
 from yiming.evaluation.encoder_conversion import converted_model
 from yiming.evaluation.mos import load_mos
 
-ROWS = "from yiming.evaluation.rows import read_rows; _, rows = read_rows(Path('{}'))"
+ROWS = (
+    "from yiming.evaluation.rows import rows_of; from yiming.formats import read_table; "
+    "rows = rows_of(read_table('{}'))"
+)
 LABSE = f"""
 import json, torch
 from sentence_transformers import SentenceTransformer

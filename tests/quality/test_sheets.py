@@ -121,7 +121,7 @@ def test_a_sheet_may_come_back_changed_but_not_under_a_strange_name(work):
 
 
 def test_what_a_sheet_cannot_hold_is_refused(work, monkeypatch):
-    monkeypatch.setattr("yiming.evaluation.curation.sheets._MOST_ROWS", 8)
+    monkeypatch.setattr("yiming.evaluation.curation.sheets.SHEET_ROWS", 8)
     with pytest.raises(InputError, match="9 rows, too many"):
         assign_outputs(work)
     (work / "acme.txt").write_text("gut\n" * 4 + "lang " * 9000)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from yiming.errors import InputError
 from yiming.formats import read_lines
+from yiming.formats.kinds import suffix_of
 
 _TABLES = {
     ".csv", ".json", ".jsonl", ".ndjson", ".ods", ".parquet", ".tab", ".tsv", ".xls", ".xlsx",
@@ -60,11 +61,6 @@ def only_utf8() -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(re.sub("; .*--encoding.*", "; save it as UTF-8", str(error))) from error
-
-
-def suffix_of(path: Path) -> str:
-    """The extension that tells the format: .jsonl for ROWS.JSONL.gz."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def is_table(path: Path) -> bool:

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.segments import clean_segment
-from yiming.formats import Table, read_table
+from yiming.formats import Table
 from yiming.formats.jsonl import Records
 from yiming.languages import language_pair, normalise_language
 
@@ -37,14 +36,6 @@ class Row:
 
 
 _language = cache(normalise_language)
-
-
-def read_rows(
-    path: Path, *, lang: str | None = None, encoding: str | None = None, need: str = "hyp"
-) -> tuple[Table, list[Row]]:
-    """A table, to add columns to and write back, and its rows. See `rows_of`."""
-    table = read_table(path, encoding=encoding, expect=EXPECTED)
-    return table, rows_of(table, lang=lang, need=need)
 
 
 def rows_of(table: Table, *, lang: str | None = None, need: str = "hyp") -> list[Row]:

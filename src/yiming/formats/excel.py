@@ -11,10 +11,10 @@ from yiming.errors import InputError
 from yiming.formats.cells import frame_of
 from yiming.formats.files import check_size, damaged
 from yiming.formats.header import SEARCHED_ROWS, column_names, expected_cells, find_header
+from yiming.formats.kinds import SHEET_ROWS
 from yiming.formats.table import Reading, Table, text_of
 from yiming.progress import log
 
-MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384
 MAX_CHARACTERS = 32_767
 _DIGITS = 15
@@ -98,9 +98,9 @@ def write_excel(table: Table, file: Path) -> None:
         from yiming.formats.geometry import with_wkt
 
         table = with_wkt(table, MAX_CHARACTERS)
-    if len(table) > MAX_ROWS or table.frame.width > MAX_COLUMNS:
+    if len(table) > SHEET_ROWS or table.frame.width > MAX_COLUMNS:
         raise InputError(
-            f"a sheet holds {MAX_ROWS:,} rows of {MAX_COLUMNS:,} columns; write .csv instead"
+            f"a sheet holds {SHEET_ROWS:,} rows of {MAX_COLUMNS:,} columns; write .csv instead"
         )
     if isinstance(table.original, Sheet):
         from yiming.formats.excel_edit import edit_workbook

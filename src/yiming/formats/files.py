@@ -69,10 +69,14 @@ def blocks_of(path: AnyPath, most_bytes: int = MAX_BYTES) -> Iterator[bytes]:
         raise damaged(path, "a gzip file", error) from None
 
 
+def is_gzipped(path: AnyPath) -> bool:
+    return str(path).lower().endswith(".gz")
+
+
 def _opened(path: AnyPath) -> AbstractContextManager[Any]:
     if str(path) == STANDARD_STREAM:
         return nullcontext(sys.stdin.buffer)
-    return gzip.open(path) if Path(path).suffix.lower() == ".gz" else Path(path).open("rb")
+    return gzip.open(path) if is_gzipped(path) else Path(path).open("rb")
 
 
 def read_bytes(path: AnyPath) -> bytes:

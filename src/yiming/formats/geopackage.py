@@ -21,6 +21,7 @@ from yiming.formats.layers import (
     flat_column,
     geometry_type,
     layer_parts,
+    rows_by_layer,
     table_of_layers,
     write_layer,
 )
@@ -118,18 +119,11 @@ def _write_copy(parts: Parts, original: Path, file: Path) -> None:
         }
         with database:
             for table in parts:
-                for layer, rows in _by_layer(table):
+                for layer, rows in rows_by_layer(table, cast(Package, table.original).layers):
                     if layer.name in views and not table.first_row:
                         log.warning("%s is a view, so it gets no new columns", layer.name)
                     if layer.name not in views and table.changed:
                         _set_columns(database, layer, [rows[name] for name in table.changed])
-
-
-def _by_layer(table: Table) -> Iterator[tuple[Layer, pl.DataFrame]]:
-    start = 0
-    for layer in cast(Package, table.original).layers:
-        yield layer, table.frame[start : start + layer.frame.height]
-        start += layer.frame.height
 
 
 def _set_columns(database: sqlite3.Connection, layer: Layer, columns: list[pl.Series]) -> None:

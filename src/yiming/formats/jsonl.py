@@ -32,7 +32,7 @@ class Collection(NamedTuple):
     features: Iterable[Record]
 
 
-def parse_json(text: str, source: str, first_line: int = 1) -> Any:
+def parse_json(text: str, source: str, first_line: int) -> Any:
     try:
         value = json.loads(text)
         refuse_surrogates(text, value)

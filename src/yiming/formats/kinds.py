@@ -22,12 +22,10 @@ WRITTEN = {
 }
 READ = WRITTEN | {".pbf": "osm", ".osm": "osm", ".xls": "excel", ".xlsm": "excel", ".ods": "excel"}
 TEXT = ("delimited", "jsonl", "json", "geojson")
+SHEET_ROWS = 1_048_575
+"""What an Excel sheet holds under its header."""
 
 
 def suffix_of(path: AnyPath) -> str:
     """The extension that tells the format: .jsonl for rows.jsonl.gz."""
     return PurePath(str(path).lower().removesuffix(".gz")).suffix
-
-
-def is_gzipped(path: AnyPath) -> bool:
-    return str(path).lower().endswith(".gz")

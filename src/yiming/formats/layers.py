@@ -72,6 +72,14 @@ def table_of_layers(layers: Sequence[Layer], source: str, original: object) -> T
     return Table(frame, source, shapes=_joined_shapes(layers), original=original)
 
 
+def rows_by_layer(table: Table, layers: Iterable[Layer]) -> Iterator[tuple[Layer, pl.DataFrame]]:
+    """Each layer with its own rows of the table that `table_of_layers` made."""
+    start = 0
+    for layer in layers:
+        yield layer, table.frame[start : start + layer.frame.height]
+        start += layer.frame.height
+
+
 def _joined_shapes(layers: Sequence[Layer]) -> Shapes:
     """Every layer's geometry, in the system of the first that has one."""
     systems = [crs_name(x.shapes.crs) if x.shapes and x.shapes.crs else None for x in layers]

@@ -22,6 +22,7 @@ from yiming.formats.layers import (
     Layer,
     flat_column,
     read_layer,
+    rows_by_layer,
     table_of_layers,
     write_layer,
 )
@@ -140,11 +141,8 @@ def _copy_other_members(source: Path, archive: zipfile.ZipFile) -> None:
 def _parts(table: Table, name: str) -> Iterator[_Part]:
     """Each shapefile to write: the layers that were read, or one for each kind of geometry."""
     if isinstance(table.original, Shapefiles):
-        start = 0
         used: set[str] = set()
-        for layer in table.original.layers:
-            rows = table.frame[start : start + layer.frame.height]
-            start += layer.frame.height
+        for layer, rows in rows_by_layer(table, table.original.layers):
             frame = layer.frame.with_columns(rows[column] for column in table.changed)
             kept = pa.schema(field for field in layer.schema if field.name not in table.changed)
             name = unused_name(layer.name, used)

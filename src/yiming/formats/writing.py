@@ -10,11 +10,11 @@ from typing import Any
 
 from yiming.errors import InputError
 from yiming.formats import files, kinds
-from yiming.formats.files import AnyPath
-from yiming.formats.kinds import is_gzipped, suffix_of
+from yiming.formats.files import AnyPath, is_gzipped
+from yiming.formats.kinds import suffix_of
 from yiming.formats.table import Table
 
-_MOST_ROWS = {"excel": 1_048_575, "shapefile": 2_000_000, "zip": 2_000_000}
+_MOST_ROWS = {"excel": kinds.SHEET_ROWS, "shapefile": 2_000_000, "zip": 2_000_000}
 
 
 def check_table_output(path: AnyPath, rows: int = 0) -> None:

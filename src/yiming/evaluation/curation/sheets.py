@@ -12,6 +12,7 @@ from yiming.errors import InputError
 from yiming.evaluation.files import is_table, make_folder, read_versioned
 from yiming.evaluation.suite import Item
 from yiming.formats import Table, atomic_path, read_table
+from yiming.formats.kinds import SHEET_ROWS
 from yiming.progress import log
 
 FORMAT = 1
@@ -22,7 +23,6 @@ ANSWERS = {
 }
 """The columns that people fill in."""
 
-_MOST_ROWS = 1_048_575
 _WIDTHS = {"source": 60, "translation": 60, "terms": 30, "comment": 30, "faulty_source": 20}
 _SCORES = (
     "5 nothing to change\n4 right, with small flaws\n3 understandable, with an error\n"
@@ -53,7 +53,7 @@ def write_sheets(key: Key, folder: Path) -> None:
         raise InputError(f"{folder} is not empty and may hold people's work; name a new folder")
     if bad := [name for name in key.people if not re.fullmatch(r"\w[\w .-]{0,60}", name)]:
         raise InputError(f"{bad[0]!r} cannot name a file; use letters, digits and hyphens")
-    if (longest := max(map(len, key.people.values()), default=0)) > _MOST_ROWS:
+    if (longest := max(map(len, key.people.values()), default=0)) > SHEET_ROWS:
         raise InputError(f"a sheet would have {longest:,} rows, too many for Excel; add people")
     make_folder(folder / "sheets")
     fields = {"format": FORMAT, **key.model_dump(mode="json", exclude_defaults=True)}
