@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from yiming.evaluation.culture import TabooLists, politeness_of
-from yiming.evaluation.encoder import load_encoder
+from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.hallucination import check
 from yiming.evaluation.hallucination.checking import risk_features, risk_of
 from yiming.evaluation.hallucination.meaning import MeaningReader

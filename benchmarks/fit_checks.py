@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 import yiming.evaluation
-from yiming.evaluation.encoder import load_encoder
+from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.hallucination.checking import risk_features
 from yiming.evaluation.hallucination.length import SMOOTHING, length_deviation
 from yiming.evaluation.hallucination.meaning import (
@@ -24,7 +24,7 @@ from yiming.evaluation.hallucination.meaning import (
     similarity_scale,
 )
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import language_data, size_of
+from yiming.evaluation.text.words import language_data, size_of
 from yiming.languages import LANGUAGES
 
 CLEAN = ""  # Sorts first, which makes it the class that the others are weighed against.

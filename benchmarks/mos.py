@@ -18,8 +18,8 @@ import polars as pl
 from timing.texts import read
 
 from yiming.evaluation.mos import Baselines, Recipe, Scale, load_mos, train_mos
+from yiming.evaluation.mos.printing import results_text
 from yiming.evaluation.mos.ratings import Rating, ratings_of
-from yiming.evaluation.mos.text import results_text
 from yiming.evaluation.mos.training import baseline_scores, results_of
 from yiming.evaluation.rows import Row
 from yiming.formats import Table

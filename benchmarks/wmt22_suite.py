@@ -11,7 +11,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from yiming.evaluation.suite import Item, Manifest, SetSpec, Suite, write_suite
+from yiming.evaluation.suites.suite import Item, Manifest, SetSpec, Suite, write_suite
 from yiming.formats import Table, read_lines, write_table
 
 TASKS = {"wmt22": "general", "ecommerce": "domain", "rocs": "robustness", "cocoa": "honorific"}

@@ -10,8 +10,8 @@ import polars as pl
 from timing import texts
 from timing.bench import Bench, Row, command_cells, task
 from timing.texts import PAIR, SYSTEMS
-from yiming.evaluation.encoder import DEFAULT_ENCODER
-from yiming.evaluation.encoder_conversion import converted_model
+from yiming.evaluation.encoders.conversion import converted_model
+from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER
 from yiming.evaluation.mos import load_mos
 
 ROWS = (

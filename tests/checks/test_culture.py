@@ -15,7 +15,7 @@ from yiming.evaluation.culture import (
     politeness_of,
 )
 from yiming.evaluation.rows import Row
-from yiming.evaluation.terms import holds_term
+from yiming.evaluation.text.matching import holds_term
 from yiming.languages import LANGUAGES
 
 WORDS = (

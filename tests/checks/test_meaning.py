@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from yiming.errors import InputError
-from yiming.evaluation.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, Encoder, load_encoder
 from yiming.evaluation.hallucination import check
 from yiming.evaluation.rows import Row
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from yiming.errors import InputError
 from yiming.evaluation.robustness import PERTURBATIONS, perturb
-from yiming.evaluation.words import words_of
+from yiming.evaluation.text.words import words_of
 from yiming.languages import LANGUAGES
 
 TEXTS = {

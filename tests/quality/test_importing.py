@@ -6,7 +6,7 @@ from yiming.errors import InputError
 from yiming.evaluation.bench.run import BenchOptions, run_bench
 from yiming.evaluation.curation.importing import import_items
 from yiming.evaluation.curation.steps import import_files, perturb_file
-from yiming.evaluation.suite import read_suite
+from yiming.evaluation.suites.suite import read_suite
 
 TMX = """<?xml version="1.0" encoding="UTF-16"?>
 <tmx version="1.4"><header srclang="en-US"/><body>

@@ -12,7 +12,7 @@ from yiming.evaluation.bench.results import read_results
 from yiming.evaluation.comet import CometScores
 from yiming.evaluation.metrics import neural
 from yiming.evaluation.mos import MosScores
-from yiming.evaluation.report.text import results_text
+from yiming.evaluation.report.terminal import results_text
 from yiming.evaluation.scoring import score
 from yiming.llm import Reply
 

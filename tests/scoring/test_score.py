@@ -9,7 +9,7 @@ import pytest
 from yiming.errors import InputError
 from yiming.evaluation.comet import CometScores
 from yiming.evaluation.metrics import neural
-from yiming.evaluation.report.text import scores_text
+from yiming.evaluation.report.terminal import scores_text
 from yiming.evaluation.scoring import score, score_files
 
 REFERENCE = ["The cat sat on the mat today.", "It has been raining all week here."]

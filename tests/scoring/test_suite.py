@@ -7,8 +7,8 @@ import pytest
 from yiming.errors import InputError
 from yiming.evaluation.bench.cases import plan
 from yiming.evaluation.bench.run import BenchOptions, run_bench
-from yiming.evaluation.suite import read_suite, write_suite
-from yiming.evaluation.terminology import TermBase, missed_terms
+from yiming.evaluation.suites.suite import read_suite, write_suite
+from yiming.evaluation.text.terminology import TermBase, missed_terms
 from yiming.languages import LANGUAGES
 from yiming.llm import Reply
 

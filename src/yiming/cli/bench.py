@@ -87,7 +87,7 @@ def run(
     from yiming.evaluation.bench.gate import Gate, parse_thresholds
     from yiming.evaluation.bench.run import BenchOptions, run_bench
     from yiming.evaluation.comet import DEFAULT_COMET
-    from yiming.evaluation.suite import STARTER
+    from yiming.evaluation.suites.suite import STARTER
     from yiming.evaluation.systems import SystemOptions
     from yiming.progress import log
 
@@ -146,7 +146,7 @@ def sources(
 ) -> None:
     """Write a suite's sources, noisy forms included, to be translated elsewhere."""
     from yiming.evaluation.bench.cases import plan
-    from yiming.evaluation.suite import STARTER, read_suite
+    from yiming.evaluation.suites.suite import STARTER, read_suite
     from yiming.evaluation.systems.outputs import write_sources
 
     cases = plan(read_suite(suite or STARTER), only or (), pairs or ())
@@ -154,6 +154,6 @@ def sources(
 
 
 def _print(results: "Results", as_json: bool) -> None:
-    from yiming.evaluation.report.text import results_text
+    from yiming.evaluation.report.terminal import results_text
 
     typer.echo(results.model_dump_json(indent=1) if as_json else results_text(results))

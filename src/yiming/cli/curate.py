@@ -190,8 +190,8 @@ def agree(
     as_json: AsJson = False,
 ) -> None:
     """Collect the sheets: agreement, each rater's bias, disputes, and inconsistent terms."""
+    from yiming.evaluation.curation.printing import findings_text
     from yiming.evaluation.curation.steps import agree_file
-    from yiming.evaluation.curation.text import findings_text
     from yiming.evaluation.mos.scale import Scale
 
     findings = agree_file(source, output, scale=Scale.parse(scale), encoding=encoding)

@@ -67,7 +67,7 @@ def train(
     """Learn a 0 to 5 score from ratings, and test it beside other metrics on held-out documents."""
     from yiming.evaluation.comet import DEFAULT_COMET
     from yiming.evaluation.mos import Baselines, Recipe, Scale, read_ratings, train_mos
-    from yiming.evaluation.mos.text import results_text
+    from yiming.evaluation.mos.printing import results_text
 
     options = {
         "epochs": epochs,

@@ -57,7 +57,7 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score translations against references, with confidence intervals and paired tests."""
-    from yiming.evaluation.report.text import scores_text
+    from yiming.evaluation.report.terminal import scores_text
     from yiming.evaluation.scoring import score_files
     from yiming.progress import log
 

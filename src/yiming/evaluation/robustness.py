@@ -13,10 +13,10 @@ from random import Random
 import regex
 
 from yiming.errors import InputError
-from yiming.evaluation.segmentation import morphemes, word_spans
-from yiming.evaluation.segments import clean_segment
-from yiming.evaluation.terms import TermMatcher
-from yiming.evaluation.words import language_data, words_of
+from yiming.evaluation.text.matching import TermMatcher
+from yiming.evaluation.text.segments import clean_segment
+from yiming.evaluation.text.word_breaks import morphemes, word_spans
+from yiming.evaluation.text.words import language_data, words_of
 from yiming.languages import LANGUAGES, normalise_language
 
 PERTURBATIONS = ("word-order", "spelling", "terminology")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from yiming.errors import InputError
-from yiming.evaluation.segments import clean_segment
+from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import Table
 from yiming.formats.jsonl import Records
 from yiming.languages import language_pair, normalise_language

@@ -13,7 +13,7 @@ from yiming.evaluation.metrics.counts import Array, mean
 from yiming.evaluation.metrics.registry import METRICS, SCALES, Scale, count_segments
 from yiming.evaluation.metrics.significance import confidence_intervals, p_values
 from yiming.evaluation.metrics.tokens import Tokenizers, tokenizers
-from yiming.evaluation.segments import Corpus, aligned
+from yiming.evaluation.text.segments import Corpus, aligned
 from yiming.formats import Table, check_table_output, read_lines, write_table
 from yiming.languages import LANGUAGES, language_pair, normalise_language
 

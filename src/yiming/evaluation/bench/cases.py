@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from yiming.errors import InputError
 from yiming.evaluation.files import only_utf8
 from yiming.evaluation.robustness import PERTURBATIONS, perturb
-from yiming.evaluation.suite import Item, SetSpec, Suite
+from yiming.evaluation.suites.suite import Item, SetSpec, Suite
 from yiming.evaluation.systems.request import Request
-from yiming.evaluation.terminology import TermBase, Terms
+from yiming.evaluation.text.terminology import TermBase, Terms
 from yiming.languages import language_pair
 
 

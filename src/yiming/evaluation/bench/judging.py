@@ -16,8 +16,8 @@ from yiming.evaluation.metrics.registry import METRICS, count_segments
 from yiming.evaluation.metrics.tokens import tokenizers
 from yiming.evaluation.mos import predict_mos
 from yiming.evaluation.rows import Row
-from yiming.evaluation.segments import clean_segment
-from yiming.evaluation.terminology import missed_terms
+from yiming.evaluation.text.segments import clean_segment
+from yiming.evaluation.text.terminology import missed_terms
 from yiming.llm import Reply
 
 _GENERAL_TASKS = ("general", "hallucination", "robustness")

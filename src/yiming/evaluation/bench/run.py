@@ -12,13 +12,13 @@ from yiming.evaluation.bench.judging import Answer, Judged, Judges
 from yiming.evaluation.bench.results import Results
 from yiming.evaluation.bench.summary import summarise
 from yiming.evaluation.culture import TabooLists
-from yiming.evaluation.encoder import load_encoder
+from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.files import make_folder
 from yiming.evaluation.mos import load_mos
 from yiming.evaluation.report.page import write_page
-from yiming.evaluation.suite import STARTER, Suite, read_suite
+from yiming.evaluation.suites.suite import STARTER, Suite, read_suite
 from yiming.evaluation.systems import System, SystemOptions, open_systems
-from yiming.evaluation.terminology import TermBase
+from yiming.evaluation.text.terminology import TermBase
 from yiming.formats import atomic_path, check_output
 from yiming.progress import log
 

@@ -13,7 +13,7 @@ from yiming.evaluation.bench.measures import ALL_SCALES, LEVELS, Layout
 from yiming.evaluation.bench.results import Column, Example, Results, SystemResults, Value
 from yiming.evaluation.metrics.counts import Array
 from yiming.evaluation.metrics.significance import confidence_intervals, p_values
-from yiming.evaluation.suite import Manifest
+from yiming.evaluation.suites.suite import Manifest
 
 _WORST = 20
 _REQUEST_FIELDS = ("id", "src", "src_lang", "tgt_lang")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from yiming.errors import InputError
 from yiming.evaluation.hallucination import find_missing_translation
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import words_of
+from yiming.evaluation.text.words import words_of
 from yiming.languages import LANGUAGES
 
 

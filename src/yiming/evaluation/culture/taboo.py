@@ -8,8 +8,8 @@ from pathlib import Path
 from yiming.evaluation.culture.judgement import Judgement, not_translated
 from yiming.evaluation.files import located, only_utf8
 from yiming.evaluation.rows import Row
-from yiming.evaluation.terms import TermMatcher
-from yiming.evaluation.words import language_data
+from yiming.evaluation.text.matching import TermMatcher
+from yiming.evaluation.text.words import language_data
 from yiming.formats import read_lines, read_table
 from yiming.languages import LANGUAGES, normalise_language
 

@@ -9,8 +9,8 @@ from yiming.evaluation.curation.sheets import Job, Key
 from yiming.evaluation.files import located
 from yiming.evaluation.mos.ratings import DOCUMENT_NAMES
 from yiming.evaluation.rows import USUAL_NAMES
-from yiming.evaluation.segments import aligned, clean_segment
-from yiming.evaluation.suite import Item
+from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.text.segments import aligned, clean_segment
 
 
 def assign_translators(items: Sequence[Item], names: Sequence[str]) -> Key:

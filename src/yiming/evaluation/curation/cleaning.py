@@ -15,8 +15,8 @@ from yiming.evaluation.curation import filters
 from yiming.evaluation.curation.corpus import text_columns
 from yiming.evaluation.curation.duplicates import exact_duplicates, near_duplicates
 from yiming.evaluation.curation.screening import compare_meanings, faults_of, screen
-from yiming.evaluation.curation.texts import Texts
-from yiming.evaluation.encoder import load_encoder
+from yiming.evaluation.curation.text_columns import Texts
+from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.row_files import BATCH_ROWS
 from yiming.evaluation.rows import USUAL_NAMES, languages_of
 from yiming.formats import Table

@@ -16,9 +16,9 @@ from yiming.evaluation.curation.sheets import Key, read_answers, read_key
 from yiming.evaluation.files import located
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.rows import USUAL_NAMES
-from yiming.evaluation.segments import clean_segment
-from yiming.evaluation.suite import Item
-from yiming.evaluation.terms import holds_term
+from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.text.matching import holds_term
+from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import Table, read_table
 from yiming.formats.table import column_key, text_of
 

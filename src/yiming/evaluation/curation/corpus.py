@@ -11,7 +11,7 @@ from typing import Any
 from yiming.errors import InputError
 from yiming.evaluation.files import located
 from yiming.evaluation.rows import EXPECTED, USUAL_NAMES, languages_of
-from yiming.evaluation.suite import Item
+from yiming.evaluation.suites.suite import Item
 from yiming.formats import Table, read_parts, read_table
 from yiming.formats.files import display_name
 from yiming.formats.parts import Parts

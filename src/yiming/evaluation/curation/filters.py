@@ -10,10 +10,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from yiming.evaluation.culture import TabooLists
-from yiming.evaluation.detection import language_name, other_language
-from yiming.evaluation.encoder import Encoder
+from yiming.evaluation.encoders.encoder import Encoder
 from yiming.evaluation.hallucination import is_untranslated
-from yiming.evaluation.words import LETTERS_PER_CHARACTER
+from yiming.evaluation.text.detection import language_name, other_language
+from yiming.evaluation.text.words import LETTERS_PER_CHARACTER
 from yiming.progress import track
 
 Pair = tuple[str, str]

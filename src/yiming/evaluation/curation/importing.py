@@ -7,8 +7,8 @@ from yiming.errors import InputError
 from yiming.evaluation.curation.corpus import items_of, read_corpus
 from yiming.evaluation.curation.xml_formats import SUFFIXES, read_xml
 from yiming.evaluation.files import is_table
-from yiming.evaluation.segments import aligned
-from yiming.evaluation.suite import Item
+from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.text.segments import aligned
 from yiming.formats import Table, read_lines
 from yiming.formats.kinds import suffix_of
 from yiming.languages import language_pair

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from yiming.errors import InputError
 from yiming.evaluation.robustness import PERTURBATIONS, perturb
-from yiming.evaluation.suite import Item
+from yiming.evaluation.suites.suite import Item
 
 
 def perturb_items(

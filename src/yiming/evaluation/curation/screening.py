@@ -5,9 +5,9 @@ import polars as pl
 from yiming.evaluation.culture import TabooLists
 from yiming.evaluation.curation import filters
 from yiming.evaluation.curation.duplicates import fingerprints
-from yiming.evaluation.curation.texts import SIDES, edit
-from yiming.evaluation.encoder import load_encoder
-from yiming.evaluation.segments import MAX_CHARACTERS
+from yiming.evaluation.curation.text_columns import SIDES, edit
+from yiming.evaluation.encoders.encoder import load_encoder
+from yiming.evaluation.text.segments import MAX_CHARACTERS
 
 _FAULT = {"row": pl.Int64, "reason": pl.String, "detail": pl.String}
 

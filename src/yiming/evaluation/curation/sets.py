@@ -9,7 +9,7 @@ import tomlkit
 from yiming.errors import InputError
 from yiming.evaluation.curation.corpus import record_of
 from yiming.evaluation.files import located, make_folder
-from yiming.evaluation.suite import (
+from yiming.evaluation.suites.suite import (
     FORMAT,
     TASK_OF_FIELD,
     Item,

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from yiming.errors import InputError
 from yiming.evaluation.files import is_table, make_folder, read_versioned
-from yiming.evaluation.suite import Item
+from yiming.evaluation.suites.suite import Item
 from yiming.formats import Table, atomic_path, read_table
 from yiming.formats.kinds import SHEET_ROWS
 from yiming.progress import log

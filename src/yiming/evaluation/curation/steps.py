@@ -15,8 +15,8 @@ from yiming.evaluation.curation.sets import save_items
 from yiming.evaluation.curation.sheets import Key, write_sheets
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.robustness import PERTURBATIONS
-from yiming.evaluation.suite import Item
-from yiming.evaluation.terminology import TermBase
+from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.text.terminology import TermBase
 from yiming.formats import check_table_output, read_lines, write_parts, write_table
 from yiming.formats.files import is_stream
 from yiming.parallel import Job

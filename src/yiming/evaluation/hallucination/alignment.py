@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from yiming.evaluation.encoder import Encoding
+from yiming.evaluation.encoders.encoder import Encoding
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import size_of, words_of
+from yiming.evaluation.text.words import size_of, words_of
 
 _TEMPERATURE = 0.02
 _Values = NDArray[np.floating]

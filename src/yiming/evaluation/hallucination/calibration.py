@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import language_data
+from yiming.evaluation.text.words import language_data
 
 
 def for_pair(name: str, row: Row) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from yiming.errors import InputError
-from yiming.evaluation.encoder import DEFAULT_ENCODER, load_encoder
+from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, load_encoder
 from yiming.evaluation.hallucination.calibration import weighted_sums
 from yiming.evaluation.hallucination.findings import Finding, Kind
 from yiming.evaluation.hallucination.length import length_deviation
@@ -15,7 +15,7 @@ from yiming.evaluation.hallucination.meaning import Meaning, MeaningReader, find
 from yiming.evaluation.hallucination.repetition import excess_repetition
 from yiming.evaluation.hallucination.surface import surface_findings
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import size_of
+from yiming.evaluation.text.words import size_of
 from yiming.progress import track
 
 # The risk that a finding brings by itself, whatever the encoder saw.

@@ -5,7 +5,7 @@ import math
 from yiming.evaluation.hallucination.calibration import for_pair
 from yiming.evaluation.hallucination.findings import Finding, Kind
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import size_of
+from yiming.evaluation.text.words import size_of
 
 SMOOTHING = 8
 """Letters added to both sides, since the length of a word or two says little."""

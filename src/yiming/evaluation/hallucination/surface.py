@@ -1,12 +1,12 @@
 """The checks that need no encoder."""
 
-from yiming.evaluation.detection import language_name, other_language
 from yiming.evaluation.hallucination.findings import Finding, Kind
 from yiming.evaluation.hallucination.length import find_wrong_length
 from yiming.evaluation.hallucination.repetition import find_repetition
 from yiming.evaluation.hallucination.untranslated import find_untranslated_part, is_untranslated
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import size_of
+from yiming.evaluation.text.detection import language_name, other_language
+from yiming.evaluation.text.words import size_of
 
 
 def find_missing_translation(row: Row) -> Finding | None:

@@ -8,10 +8,10 @@ from itertools import groupby
 
 import regex
 
-from yiming.evaluation.detection import simplified_only
 from yiming.evaluation.hallucination.findings import Finding, Kind, quoted
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import (
+from yiming.evaluation.text.detection import simplified_only
+from yiming.evaluation.text.words import (
     Word,
     common_words,
     copied_words,

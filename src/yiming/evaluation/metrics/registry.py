@@ -9,11 +9,11 @@ from functools import partial
 import numpy as np
 import sacrebleu
 
-from yiming.evaluation.batching import sized_batches
 from yiming.evaluation.metrics import meteor, ngrams, ter
 from yiming.evaluation.metrics.counts import Array, Formula, Group, mean, mean_counts
 from yiming.evaluation.metrics.names import NAME_METRICS
 from yiming.evaluation.metrics.tokens import Tokenizers, tokenizers
+from yiming.evaluation.text.batching import sized_batches
 from yiming.languages import fold_case
 from yiming.progress import track
 

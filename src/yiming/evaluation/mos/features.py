@@ -9,9 +9,9 @@ import numpy as np
 from rapidfuzz import fuzz
 from sacrebleu.metrics.chrf import CHRF
 
-from yiming.evaluation.encoder import Encoder, Encoding, Floats
+from yiming.evaluation.encoders.encoder import Encoder, Encoding, Floats
 from yiming.evaluation.rows import Row
-from yiming.evaluation.words import copied_words, size_of, words_of
+from yiming.evaluation.text.words import copied_words, size_of, words_of
 from yiming.languages import LANGUAGES
 
 _CHRF = CHRF()

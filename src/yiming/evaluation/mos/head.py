@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yiming.errors import InputError
-from yiming.evaluation.encoder import Floats
+from yiming.evaluation.encoders.encoder import Floats
 from yiming.evaluation.mos.features import Features
 
 FOLDS = 4

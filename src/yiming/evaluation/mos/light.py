@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from yiming.errors import InputError
-from yiming.evaluation.encoder import load_encoder
+from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.mos.card import Card
 from yiming.evaluation.mos.features import describe
 from yiming.evaluation.mos.head import FOLDS, Head, fit_head

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yiming.errors import InputError
-from yiming.evaluation.encoder import Floats
+from yiming.evaluation.encoders.encoder import Floats
 from yiming.evaluation.files import split_name
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.rows import Row, rows_of

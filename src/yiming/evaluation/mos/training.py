@@ -7,7 +7,7 @@ from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.comet import comet_scores
-from yiming.evaluation.encoder import DEFAULT_ENCODER, load_encoder
+from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, load_encoder
 from yiming.evaluation.files import make_folder
 from yiming.evaluation.mos import instructed, light
 from yiming.evaluation.mos.card import Card, Result

@@ -9,7 +9,7 @@ from rapidfuzz.distance import LCSseq
 
 from yiming.evaluation.bench.results import Results
 from yiming.evaluation.metrics.significance import ALPHA, TRIALS
-from yiming.evaluation.report.text import heading
+from yiming.evaluation.report.terminal import heading
 from yiming.formats import atomic_path
 
 # Whole words keep Arabic letters joined; in unspaced scripts, whole clusters keep their marks.

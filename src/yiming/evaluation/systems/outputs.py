@@ -7,8 +7,8 @@ from pathlib import Path
 from yiming.errors import InputError
 from yiming.evaluation.files import is_table, located
 from yiming.evaluation.rows import USUAL_NAMES
-from yiming.evaluation.segments import aligned, clean_segment
 from yiming.evaluation.systems.request import Request
+from yiming.evaluation.text.segments import aligned, clean_segment
 from yiming.formats import Table, atomic_path, read_lines, read_table, write_table
 from yiming.languages import normalise_language
 from yiming.llm import Reply

@@ -2,7 +2,7 @@
 
 from yiming.evaluation.curation.collecting import Findings
 from yiming.evaluation.mos.correlation import figure
-from yiming.evaluation.report.text import table
+from yiming.evaluation.report.terminal import table
 
 _MOST_ROWS = 20
 

@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yiming.errors import require_extra
-from yiming.evaluation.batching import sized_batches
-from yiming.evaluation.encoder_conversion import converted_model
+from yiming.evaluation.encoders.conversion import converted_model
+from yiming.evaluation.text.batching import sized_batches
 from yiming.machine import cores
 from yiming.progress import track
 

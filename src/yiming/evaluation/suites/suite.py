@@ -18,7 +18,7 @@ from yiming.evaluation.files import (
     only_utf8,
     read_versioned,
 )
-from yiming.evaluation.segments import clean_segment
+from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import atomic_path, read_lines
 from yiming.formats.table import column_key, text_of
 from yiming.languages import normalise_language

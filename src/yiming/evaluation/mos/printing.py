@@ -6,7 +6,7 @@ from statistics import fmean
 
 from yiming.evaluation.mos.card import Result
 from yiming.evaluation.mos.correlation import figure
-from yiming.evaluation.report.text import table
+from yiming.evaluation.report.terminal import table
 
 
 def results_text(results: Mapping[str, Result]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache
 from typing import Any
 
-from yiming.evaluation.words import Word, common_words, copied_words, listed_words, words_of
+from yiming.evaluation.text.words import Word, common_words, copied_words, listed_words, words_of
 from yiming.languages import LANGUAGES
 
 # Languages beyond the sixteen that systems slip into. With every language that the detector

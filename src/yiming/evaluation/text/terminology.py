@@ -6,8 +6,8 @@ from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.files import located
-from yiming.evaluation.segments import clean_segment
-from yiming.evaluation.terms import TermMatcher
+from yiming.evaluation.text.matching import TermMatcher
+from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import read_table
 from yiming.formats.table import column_key
 from yiming.languages import LANGUAGES, normalise_language

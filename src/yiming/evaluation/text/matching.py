@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import regex
 from rapidfuzz.distance import Prefix
 
-from yiming.evaluation.segmentation import word_spans
+from yiming.evaluation.text.word_breaks import word_spans
 from yiming.languages import LANGUAGES, fold_case
 
 # Differences that writers treat as optional, and marks that they treat as spaces.

@@ -1,0 +1,1 @@
+"""Multilingual sentence encoders: converting one once, and running it on the CPU."""

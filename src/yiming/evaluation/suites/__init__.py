@@ -1,0 +1,1 @@
+"""Test suites: their file format, and the starter suite that Yiming ships."""
