@@ -49,7 +49,8 @@ class Feature(NamedTuple):
 
 def read_gazetteer(path: Path, encoding: str | None = None) -> tuple[list[Entry], list[Feature]]:
     """What a file holds, to be matched by name and by id."""
-    from yiming.names.tables import NAME_COLUMNS, read_place_parts
+    from yiming.names.columns import NAME_COLUMNS
+    from yiming.names.tables import read_place_parts
 
     parts = read_place_parts(path, encoding=encoding)
     entries: list[Entry] = []

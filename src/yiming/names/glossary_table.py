@@ -5,14 +5,14 @@ from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.formats import Table, read_table
-from yiming.names.decisions import Bounds, GlossaryEntry, Scope
-from yiming.names.tables import (
+from yiming.names.columns import (
     CATEGORY_COLUMNS,
     CHINESE_COLUMNS,
     COUNTRY_COLUMNS,
     ID_COLUMNS,
     NAME_COLUMNS,
 )
+from yiming.names.decisions import Bounds, GlossaryEntry, Scope
 
 _USUAL_NAMES = {
     "name": (*NAME_COLUMNS, "en", "term"),

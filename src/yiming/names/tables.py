@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from yiming.formats import Table, read_parts, read_table
 from yiming.formats.files import AnyPath
+from yiming.names.columns import (
+    categories_in,
+    chinese_names_in,
+    countries_in,
+    expected_headings,
+    first_filled,
+    ids_in,
+    names_in,
+)
 from yiming.names.records import Place, Source, Translation
 
 if TYPE_CHECKING:
@@ -14,32 +23,7 @@ if TYPE_CHECKING:
 
     from yiming.formats.parts import Parts
 
-# Usual column names, best first. A shapefile cuts a name to ten bytes, so those forms are here too.
-NAME_COLUMNS = (
-    "name_en", "name", "feature_name", "feature_na", "place_name", "english_name", "english",
-    "geographical_name", "geoname", "toponym", "gaz_name", "gnis_name", "full_name", "name1",
-    "street_name", "road_name", "names", "英文名称", "英文名", "英文", "地名", "名称",
-)  # fmt: skip
-CATEGORY_COLUMNS = (
-    "category", "feature_code", "feature_co", "fcode", "feature_class", "feature_cl", "feat_type",
-    "feature_type", "featurecla", "fclass", "local_type", "generic_term", "place_type", "type",
-    "class", "kind", "类别", "类型",
-)  # fmt: skip
-COUNTRY_COLUMNS = (
-    "country_code", "country_co", "country", "iso_a2", "iso_country", "iso2", "cc", "addr:country",
-    "adm0_a3", "iso_a3", "country_name", "adm0name", "国家",
-)  # fmt: skip
-ID_COLUMNS = (
-    "id", "geonameid", "feature_id", "osm_id", "ne_id", "name_id", "feat_id", "place_id", "gnis_id",
-    "objectid", "fid",
-)  # fmt: skip
-CHINESE_COLUMNS = (
-    "name:zh-Hans", "name:zh-CN", "name:zh", "chinese_name", "chinese", "zh", "name_cn",
-    "name:zh-Hant", "中文名称", "中文名", "中文", "译名",
-)  # fmt: skip
 OUTPUT_COLUMNS = ("name_zh", "zh_source", "zh_conf", "zh_alts", "zh_origin", "zh_flags")
-# Columns that OpenStreetMap exports have for its keys, whose values need the key to be understood.
-_OSM_KEYS = ("place", "highway", "railway", "waterway", "natural", "amenity", "leisure", "shop")
 _MOST_ALTERNATIVES = 4
 _OURS = frozenset(Source) - {Source.EXISTING, Source.NONE}
 
@@ -64,7 +48,7 @@ def read_places(
     columns: Columns = USUAL_COLUMNS,
 ) -> Table:
     """Read a table of places, whose header may lie under title rows."""
-    return read_table(path, encoding=encoding, layer=layer, expect=_expected(columns))
+    return read_table(path, encoding=encoding, layer=layer, expect=expected_headings(*columns))
 
 
 def read_place_parts(
@@ -75,13 +59,7 @@ def read_place_parts(
     columns: Columns = USUAL_COLUMNS,
 ) -> Parts:
     """Like `read_places`, for a table that may not fit in memory."""
-    return read_parts(path, encoding=encoding, layer=layer, expect=_expected(columns))
-
-
-def _expected(columns: Columns) -> list[str]:
-    names = [columns.name] if columns.name else NAME_COLUMNS
-    others = ("category", "country", "id", "name_zh", "lat", "lon", "latitude", "longitude")
-    return [*names, *others, *filter(None, columns)]
+    return read_parts(path, encoding=encoding, layer=layer, expect=expected_headings(*columns))
 
 
 def places_of(
@@ -90,49 +68,17 @@ def places_of(
     """One place for each row. `category` and `country` stand in where a row has none."""
     if not len(table) and not table.frame.width:
         return []
-
-    def cells(usual: Sequence[str], given: str | None, option: str) -> list[str]:
-        named = table.column((), given, option=option)
-        return _first_filled(table, [named] if named else table.matching(usual))
-
-    table.column(("name", *NAME_COLUMNS), columns.name, required=True, option="--name-column")
-    names = cells(NAME_COLUMNS, columns.name, "--name-column")
-    categories = cells(CATEGORY_COLUMNS, columns.category, "--category-column")
-    if not columns.category:
-        for key in table.matching(_OSM_KEYS):
-            tags = zip(categories, table.texts(key), strict=True)
-            categories = [own or (value and f"{key.lower()}={value}") for own, value in tags]
-    if not country and len(table.matching(["feature_id", "feature_class", "map_name"])) == 3:
-        country = "US"  # GNIS
-    countries = cells(COUNTRY_COLUMNS, columns.country, "--country-column")
-    ids = cells(ID_COLUMNS, columns.id, "--id-column")
-    if not columns.id and table.column(ID_COLUMNS) == "fid" and "layer" in table.frame.columns:
-        # Each layer of a GeoPackage numbers its features from 1.
-        ids = [f"{layer}/{fid}" for layer, fid in zip(table.texts("layer"), ids, strict=True)]
     return list(
         map(
             Place,
-            names,
-            [own or category for own in categories],
-            [own or country for own in countries],
-            ids,
+            names_in(table, columns.name),
+            categories_in(table, columns.category, category),
+            countries_in(table, columns.country, country),
+            ids_in(table, columns.id),
             _existing_names(table),
-            _first_filled(table, table.matching(["local_meaning", "meaning", "note"])),
+            first_filled(table, table.matching(["local_meaning", "meaning", "note"])),
         )
     )
-
-
-def _first_filled(table: Table, columns: Iterable[str]) -> list[str]:
-    """Each row's first cell with text among these columns; Natural Earth writes -99 for none."""
-    cells = [""] * len(table)
-    for column in columns:
-        texts = map(str.strip, table.texts(column))
-        cells = [
-            cell or ("" if text == "-99" else text) for cell, text in zip(cells, texts, strict=True)
-        ]
-        if all(cells):
-            break
-    return cells
 
 
 def _name_zh_column(table: Table) -> str:
@@ -143,12 +89,12 @@ def _name_zh_column(table: Table) -> str:
 def _existing_names(table: Table) -> list[str]:
     """The Chinese name that each row carries, unless it is one that Yiming made."""
     ours = _name_zh_column(table)
-    others = _first_filled(table, [c for c in table.matching(CHINESE_COLUMNS) if c != ours])
+    others = chinese_names_in(table, besides=ours)
     if ours not in table.frame.columns:
         return others
-    sources = _first_filled(table, table.matching(["zh_source"]))
-    offered = _first_filled(table, table.matching(["zh_alts"]))
-    rows = zip(_first_filled(table, [ours]), sources, offered, others, strict=True)
+    sources = first_filled(table, table.matching(["zh_source"]))
+    offered = first_filled(table, table.matching(["zh_alts"]))
+    rows = zip(first_filled(table, [ours]), sources, offered, others, strict=True)
     # An answer is never among its own alternatives, unless an editor has picked one of them.
     return [
         other if source.lower() in _OURS and name not in _split(alternatives) else name or other
@@ -182,7 +128,7 @@ def with_answers(table: Table, answers: pl.DataFrame) -> Table:
     name_zh = _name_zh_column(table)
     if name_zh in table.frame.columns:
         previous = translations_of(table) or [
-            Translation(name, Source.EXISTING, 1) for name in _first_filled(table, [name_zh])
+            Translation(name, Source.EXISTING, 1) for name in first_filled(table, [name_zh])
         ]
         new = (
             Translation(name, Source(source), confidence, _split(others), origin, _split(flags))
@@ -207,9 +153,9 @@ def translations_of(table: Table) -> list[Translation] | None:
     name_zh = _name_zh_column(table)
     if name_zh not in table.frame.columns or not table.column(["zh_source"]):
         return None
-    names = _first_filled(table, [name_zh])
+    names = first_filled(table, [name_zh])
     sources, alternatives, origins, flags = (
-        _first_filled(table, table.matching([column]))
+        first_filled(table, table.matching([column]))
         for column in ("zh_source", "zh_alts", "zh_origin", "zh_flags")
     )
     column = table.column(["zh_conf"])

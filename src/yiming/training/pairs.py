@@ -10,12 +10,12 @@ from yiming.errors import InputError
 from yiming.evaluation.files import located, split_name
 from yiming.formats import read_table
 from yiming.names.categories import category_of
+from yiming.names.columns import CATEGORY_COLUMNS, COUNTRY_COLUMNS
 from yiming.names.countries import country_code
 from yiming.names.parsing import name_key, name_words, parse_name
 from yiming.names.places import LONGEST_NAME
 from yiming.names.prompts import Derivation, Query
 from yiming.names.records import Relation
-from yiming.names.tables import CATEGORY_COLUMNS, COUNTRY_COLUMNS
 
 _CHINESE_COLUMNS = ("name_zh", "references")
 
