@@ -9,13 +9,15 @@ from yiming.engines.compact import CompactEngine
 from yiming.engines.manifest import read_manifest
 from yiming.engines.rules import RulesEngine
 from yiming.errors import InputError
-from yiming.names.records import Place
+from yiming.names.records import Place, Source
 
 
 class Choice(NamedTuple):
     engine: Engine
     whole_names: bool = False
     """Whether, by default, it is asked for whole names as well as for their specifics."""
+    source: Source = Source.MODEL
+    """What `zh_source` says of its names."""
 
 
 def kind_of_engine(spec: str, base_url: str | None = None) -> str:
@@ -45,7 +47,7 @@ def choose_engine(
     """
     match kind_of_engine(spec, base_url):
         case "rules":
-            return Choice(RulesEngine())
+            return Choice(RulesEngine(), source=Source.RULES)
         case "compact":
             return Choice(CompactEngine() if spec == "compact" else CompactEngine(Path(spec)))
     from yiming.engines.llm import open_language_model

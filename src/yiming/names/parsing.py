@@ -35,9 +35,17 @@ def parse_name(
     `category` and `country` are in any form that a table has them. Each run of words in `fixed`
     becomes one part with that Chinese, and counts as a specific for the rules around it.
     """
+    if fixed:
+        return parse_words(name_words(name), category, country, fixed)
+    return _parse_alone(name, category, country)
+
+
+@lru_cache(maxsize=65536)
+def _parse_alone(name: str, category: str, country: str) -> ParsedName:
+    """A name is parsed to find its links and again to be translated, and rows repeat names."""
     words = name_words(name)
-    if fixed or len(words) > _MOST_WORDS or not (pattern := pattern_of(words)):
-        return parse_words(words, category, country, fixed)
+    if len(words) > _MOST_WORDS or not (pattern := pattern_of(words)):
+        return parse_words(words, category, country)
     category, slots, specific, generic = _parse_pattern(pattern, category, country)
     parts = [part or Part(Role.SPECIFIC, words[index]) for part, index in slots]
     return ParsedName(words, category, tuple(parts), specific.format(*words), generic)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
 from yiming.names.parsing import ParsedName, parse_name
@@ -17,10 +16,9 @@ LONGEST_NAME = 256
 
 def parse_places(places: Iterable[Place]) -> list[ParsedName]:
     """Each place's name, parsed. One that is too long to be a name is taken for empty."""
-    parse = cache(parse_name)  # Rows often repeat a name, as the ways of a street do.
     return [
-        parse(name if len(name) <= LONGEST_NAME else "", category, country)
-        for name, category, country, _, _, _ in places
+        parse_name(name if len(name) <= LONGEST_NAME else "", category, country)
+        for name, category, country, *_ in places
     ]
 
 

@@ -1,10 +1,11 @@
-"""A map translated in batches, in bounded memory and on any number of workers.
+"""A map of any size: link it, batch it by family, translate the batches and flag neighbours.
 
 Links are found over the whole map first. A batch then holds whole families of derived names, so
 it needs nothing from any other, and each row comes out as if the map were translated in one go.
+A small map is one batch.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -20,15 +21,15 @@ from yiming.graph.nearby import Integers, Shapes, clashes, occurrence
 from yiming.graph.store import Graph
 from yiming.graph.words import ORDINARY_WORDS
 from yiming.names.places import frame_of_places, places_in
-from yiming.names.records import Place
+from yiming.names.records import Link, Place, Source, Translation
 from yiming.names.tables import answers_of
 from yiming.parallel import Job, Needs, Task
+from yiming.translator.api import Translator
 from yiming.translator.flags import Flag
-from yiming.translator.pipeline import Translator
-from yiming.translator.run import NEIGHBOUR_METRES
 
-BATCH_ROWS = {Needs.CORE: 20_000, Needs.MACHINE: 500, Needs.GPU: 2_000}
+BATCH_ROWS = {Needs.CORE: 64_000, Needs.MACHINE: 500, Needs.GPU: 2_000}
 """Some seconds or minutes of work for each kind of engine."""
+NEIGHBOUR_METRES = 2000.0
 
 _WORD = pl.element()
 _WORDS = pl.col("name").str.to_lowercase().str.extract_all(r"\p{L}+")
@@ -38,23 +39,38 @@ _LIKELY_SPECIFIC = pl.coalesce(
 
 
 def translate_in_batches(
-    parts: Iterable[tuple[list[Place], Positions | None]], translator: Translator, job: Job
+    parts: Iterable[tuple[list[Place], Positions | None]],
+    translator: Translator,
+    job: Job,
+    given_links: Sequence[Link] | None = None,
 ) -> Iterator[pl.DataFrame]:
-    """The `answers_of` each part of a map."""
+    """The `answers_of` each part of a map. Its links are found unless they are given."""
     rows = Spill(_frame_of(*part) for part in parts)
     sizes = [len(frame) for frame in rows]
     features = _features(rows, job) if translator.use_graph and "wkb" in rows[0] else None
+    links = frame_of_links(given_links or [])
     if translator.graph:
-        rows, links = _with_stored(rows, translator.graph, translator)
-    elif features:
+        rows, stored = _with_stored(rows, translator.graph, translator)
+        links = stored if given_links is None else links
+    elif features and given_links is None:
         links = Linker(features).links(translator.glossary.link_decisions)
-    else:
-        links = frame_of_links([])
     function = partial(_translate, translator)
     task = Task("Translating", function, translator.signature, translator.needs)
     batches = _batches(rows, links, BATCH_ROWS[task.needs], bool(translator.glossary.entries))
     del rows, links
     return _in_order(job.map(task, batches), sizes, features)
+
+
+def translations_in(answers: pl.DataFrame) -> list[Translation]:
+    """The inverse of `answers_of`."""
+    return [
+        Translation(name, Source(source), confidence, _split(others), origin, _split(flags))
+        for name, source, confidence, others, origin, flags in answers.iter_rows()
+    ]
+
+
+def _split(joined: str) -> tuple[str, ...]:
+    return tuple(joined.split("|")) if joined else ()
 
 
 def _frame_of(places: list[Place], positions: Positions | None) -> pl.DataFrame:
@@ -133,8 +149,7 @@ def _translate(translator: Translator, batch: pl.DataFrame) -> pl.DataFrame:
     )
     problems = enumerate(batch["problem"].to_list()) if "problem" in batch else ()
     positions = Positions(_geometries(batch), {row: flag for row, flag in problems if flag})
-    run = translator.run(places_in(batch), positions)
-    translations = run.translate(links_in(links), {}, check_neighbours=False)
+    translations = translator.translate_batch(places_in(batch), positions, links_in(links), {})
     return answers_of(translations).with_columns(row=rows)
 
 

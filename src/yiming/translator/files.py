@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,14 +13,13 @@ from yiming.names.glossary import Glossary
 from yiming.names.tables import (
     USUAL_COLUMNS,
     Columns,
-    answers_of,
     places_of,
     read_place_parts,
     with_answers,
 )
 from yiming.parallel import Job
 from yiming.progress import log
-from yiming.translator.pipeline import Translator
+from yiming.translator.api import Translator
 
 if TYPE_CHECKING:
     import polars as pl
@@ -61,6 +59,7 @@ def translate_file(
     is the address of a Ray cluster to give the batches to.
     """
     from yiming.formats.geometry import locate_parts
+    from yiming.translator.batches import translate_in_batches
 
     check_table_output(target)
     translator = _with_review(translator or Translator(), target, source)
@@ -78,13 +77,7 @@ def translate_file(
         places = (places_of(table, columns, category=category, country=country) for table in tables)
         positions = locate_parts(tables) if translator.uses_positions else repeat(None)
         parts = zip(places, positions, strict=False)
-        answers: Iterator[pl.DataFrame]
-        if len(tables) == 1 and not ray:
-            answers = (answers_of(translator.translate_places(*part)) for part in parts)
-        else:
-            from yiming.translator.batches import translate_in_batches
-
-            answers = translate_in_batches(parts, translator, job)
+        answers = translate_in_batches(parts, translator, job)
         write_parts(map(finished, tables, answers), target)
     return summary
 

@@ -10,9 +10,9 @@ from yiming.engines.base import Engine
 from yiming.engines.choice import Choice, choose_engine, kind_of_engine
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
-from yiming.names.records import Place
+from yiming.names.records import Place, Source
 from yiming.parallel import Needs, stamp
-from yiming.translator.drafting import Drafter
+from yiming.translator.compose import Composer
 
 _NEEDS = {"rules": Needs.CORE, "compact": Needs.CORE, "served": Needs.MACHINE, "local": Needs.GPU}
 
@@ -42,7 +42,7 @@ class LazyEngine:
                 self._identity = stamp([folder])
         self._engine, self._base_url, self._whole_names = engine, base_url, whole_names
         self._gazetteer, self._glossary = gazetteer, glossary
-        self._drafter: Drafter | None = None
+        self._composer: Composer | None = None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -53,16 +53,17 @@ class LazyEngine:
     def signature(self) -> str:
         return repr((self._identity, self._base_url, self._whole_names, self._glossary.entries))
 
-    def opened(self) -> Drafter:
+    def opened(self) -> Composer:
         with self._lock:
-            if self._drafter is None:
+            if self._composer is None:
                 if isinstance(self._engine, str):
-                    engine, whole = choose_engine(self._engine, self._base_url, self._approved)
+                    choice = choose_engine(self._engine, self._base_url, self._approved)
                 else:
-                    engine, whole = Choice(self._engine)
-                whole = whole if self._whole_names is None else self._whole_names
-                self._drafter = Drafter(engine, self._gazetteer, whole)
-            return self._drafter
+                    choice = Choice(self._engine)
+                if self._whole_names is not None and choice.source is Source.MODEL:
+                    choice = choice._replace(whole_names=self._whole_names)
+                self._composer = Composer(choice, self._gazetteer)
+            return self._composer
 
     def _approved(self) -> list[tuple[Place, str]]:
         own = [(Place(e.name, e.category, e.country), e.name_zh) for e in self._glossary.entries]

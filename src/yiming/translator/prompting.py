@@ -6,7 +6,7 @@ from yiming.names.parsing import parse_name
 from yiming.names.prompts import Derivation, Variant
 from yiming.names.records import Place, Relation
 from yiming.translator.checks import untranslatable
-from yiming.translator.drafting import Job
+from yiming.translator.compose import NameToDraft
 from yiming.translator.origins import derivation_from, holds
 
 
@@ -16,7 +16,9 @@ def prompt_for(place: Place, variant: str = "CLS_rd", origin: Place | None = Non
         raise InputError(f"this name gets no prompt ({unfit.flags[0]}); give one in Latin letters")
     parsed = parse_name(place.name, place.category, place.country)
     derivation = _derivation(parsed.words, origin) if origin else None
-    return Variant.parse(variant).text(Job(parsed, country_code(place.country), derivation).query)
+    return Variant.parse(variant).text(
+        NameToDraft(parsed, country_code(place.country), derivation).query
+    )
 
 
 def _derivation(words: tuple[str, ...], origin: Place) -> Derivation:

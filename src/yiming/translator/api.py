@@ -1,4 +1,4 @@
-"""The order in which a name is answered: glossary, existing name, gazetteer, origin, engine."""
+"""The translator as its users call it: one name, a list of places or a table."""
 
 from __future__ import annotations
 
@@ -14,13 +14,12 @@ from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
 from yiming.names.records import Link, Place, Translation
 from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, with_translations
-from yiming.parallel import Needs, stamp
+from yiming.parallel import Job, Needs, stamp
+from yiming.translator.derive import Batch
 from yiming.translator.loading import LazyEngine
-from yiming.translator.run import Run
 
 if TYPE_CHECKING:
     from yiming.formats.geometry import Positions
-    from yiming.graph.store import Graph
 
 
 class Translator:
@@ -94,7 +93,7 @@ class Translator:
 
     def translate_places(
         self,
-        places: Sequence[Place],
+        places: Iterable[Place | str],
         positions: Positions | None = None,
         links: Sequence[Link] | None = None,
         given: Mapping[int, Translation] | None = None,
@@ -103,25 +102,38 @@ class Translator:
 
         `given` holds the rows whose translation is settled already.
         """
-        origins: Sequence[Place] = ()
-        if self.graph:
-            places = self.graph.with_notes(places, positions.geometries if positions else None)
-        if links is None and self.graph:
-            origins, links = self._stored_links(self.graph, places, positions)
-        run = self.run([*places, *origins], positions)
-        if links is None and not (positions and self.use_graph):
-            links = ()
-        return run.translate(links, given or {}, check_neighbours=self.use_graph)[: len(places)]
+        rows = [Place(place) if isinstance(place, str) else place for place in places]
+        if given or not (rows and (self.graph or (positions and self.use_graph))):
+            return self.translate_batch(rows, positions, links or (), given or {})
+        from yiming.translator.batches import translate_in_batches, translations_in
+
+        with Job("-") as job:
+            (answers,) = translate_in_batches([(rows, positions)], self, job, links)
+        return translations_in(answers)
+
+    def translate_batch(
+        self,
+        places: Sequence[Place],
+        positions: Positions | None,
+        links: Sequence[Link],
+        given: Mapping[int, Translation],
+    ) -> list[Translation]:
+        """Translate places whose links are known. Every name that Yiming translates comes here."""
+        batch = Batch(places, positions, self.glossary, self.gazetteer, self._engine.opened())
+        return batch.translate(links, given)
 
     def links(self, places: Sequence[Place], positions: Positions | None) -> list[Link]:
         """Which of these places are named after which."""
+        decisions = self.glossary.link_decisions
         if self.graph:
-            _, links = self._stored_links(self.graph, places, positions)
+            geometries = positions.geometries if positions else None
+            _, links = self.graph.links_for(places, decisions, geometries)
             return [link for link in links if max(link.origin, link.derived) < len(places)]
-        return self.run(places, positions).find_links() if self.use_graph else []
+        if not (positions and self.use_graph):
+            return []
+        from yiming.graph import find_links
 
-    def run(self, places: Sequence[Place], positions: Positions | None) -> Run:
-        return Run(places, positions, self.glossary, self.gazetteer, self._engine.opened())
+        return find_links(places, positions.geometries, decisions)
 
     @property
     def uses_positions(self) -> bool:
@@ -140,12 +152,6 @@ class Translator:
         other = copy.copy(self)
         other.glossary, other.graph = glossary, self.graph
         return other
-
-    def _stored_links(
-        self, graph: Graph, places: Sequence[Place], positions: Positions | None
-    ) -> tuple[list[Place], list[Link]]:
-        geometries = positions.geometries if positions else None
-        return graph.links_for(places, self.glossary.link_decisions, geometries)
 
 
 def translate(name: str, category: str = "", country: str = "") -> str:
