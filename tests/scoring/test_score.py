@@ -154,7 +154,7 @@ def test_meteor_works_offline_and_names_its_variant(monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"lang": "en-it"}, "cannot read 'en-it'"),
+        ({"lang": "en-xx"}, "cannot read 'en-xx'"),
         ({"lang": "klingon"}, "unknown language"),
         ({"metrics": ["blue"]}, "unknown metric 'blue'"),
         ({"metrics": ["comet"]}, "--src"),

@@ -17,7 +17,7 @@ from yiming.evaluation.text.matching import TermMatcher
 from yiming.evaluation.text.segments import clean_segment
 from yiming.evaluation.text.word_breaks import morphemes, word_spans
 from yiming.evaluation.text.words import language_data, words_of
-from yiming.languages import LANGUAGES, normalise_language
+from yiming.languages import language_of, normalise_language
 
 PERTURBATIONS = ("word-order", "spelling", "terminology")
 
@@ -71,7 +71,7 @@ def _apply(text: str, edits: list[_Edit], count: int) -> str:
 def _word_spans(text: str, language: str) -> list[_Span]:
     """The words that noise may touch. A Japanese word keeps its particles and endings."""
     runs = [word for word in words_of(text) if word.is_plain]
-    if LANGUAGES[language].spaced:
+    if language_of(language).spaced:
         return [(word.start, word.end) for word in runs]
     free = {i for word in runs if word.script != "Latin" for i in range(word.start, word.end)}
     spans = [span for span in word_spans(text, language) if free.issuperset(range(*span))]
@@ -108,7 +108,7 @@ def _misspellings(text: str, words: list[_Span], language: str, random: Random) 
         slips = [forms for slip in _slips(word, language) if (forms := slip(word, language))]
         if slips:
             edits.append((start, end, random.choice(random.choice(slips))))
-    if not edits and not LANGUAGES[language].spaced:
+    if not edits and not language_of(language).spaced:
         edits = [(a, b, form) for a, b in words for form in _transposed(text[a:b], language)]
         random.shuffle(edits)
     return edits
@@ -159,7 +159,7 @@ def _dropped_or_doubled(word: str, _: str) -> list[str]:
 def _confusions(language: str) -> dict[str, str]:
     data = language_data("misspellings")
     groups = data["homophones"].get(language, "").split()
-    for script in LANGUAGES[language].scripts:
+    for script in language_of(language).scripts:
         groups += data["confusions"].get(script, "").split()
         for row in data["keyboards"].get(script, ()):
             groups += [row[i : i + 2] for i in range(len(row) - 1)]

@@ -7,7 +7,7 @@ from yiming.errors import InputError
 from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import Table
 from yiming.formats.jsonl import Records
-from yiming.languages import language_pair, normalise_language
+from yiming.languages import language_tag, tag_pair
 
 USUAL_NAMES = {
     "src": ("src", "source", "source_text"),
@@ -21,21 +21,32 @@ EXPECTED = [name for names in USUAL_NAMES.values() for name in names]
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """A source and its translation. `ref` is empty where there is no reference."""
+    """A source and its translation. `ref` is empty where there is no reference.
+
+    The languages may be given as any tags. In a cleaned row, `tgt_lang` is the language's code
+    (`zh`) and `tgt_tag` also has the script and region (`zh-TW`); the same holds for the source.
+    """
 
     src: str
     hyp: str
     src_lang: str
     tgt_lang: str
     ref: str = ""
+    src_tag: str = ""
+    tgt_tag: str = ""
 
     def cleaned(self) -> "Row":
-        """The row with two-letter language codes and normalised text within the length limit."""
+        """The row with normalised languages, and normalised text within the length limit."""
         src, hyp, ref = map(clean_segment, (self.src, self.hyp, self.ref))
-        return Row(src, hyp, _language(self.src_lang), _language(self.tgt_lang), ref)
+        src_lang, src_tag = _code_and_tag(self.src_lang, self.src_tag)
+        tgt_lang, tgt_tag = _code_and_tag(self.tgt_lang, self.tgt_tag)
+        return Row(src, hyp, src_lang, tgt_lang, ref, src_tag, tgt_tag)
 
 
-_language = cache(normalise_language)
+@cache
+def _code_and_tag(language: str, earlier_tag: str) -> tuple[str, str]:
+    tag = earlier_tag if earlier_tag.startswith(f"{language}-") else language_tag(language)
+    return tag.partition("-")[0], tag
 
 
 def rows_of(table: Table, *, lang: str | None = None, need: str = "hyp") -> list[Row]:
@@ -55,15 +66,15 @@ def rows_of(table: Table, *, lang: str | None = None, need: str = "hyp") -> list
 
 
 def languages_of(table: Table, lang: str | None = None) -> list[tuple[str, str]]:
-    """Each row's source and target language; `lang`, such as `en-zh`, where it names none."""
-    source, target = language_pair(lang) if lang else ("", "")
+    """Each row's source and target tag; `lang`, such as `en-zh`, where it names none."""
+    source, target = tag_pair(lang) if lang else ("", "")
     pairs = []
     tags = zip(_texts(table, "src_lang"), _texts(table, "tgt_lang"), strict=True)
     for index, (src_lang, tgt_lang) in enumerate(tags):
         try:
             if not lang and not (src_lang and tgt_lang):
                 raise InputError("src_lang or tgt_lang is missing; fill both in, or give --lang")
-            pairs.append((_language(src_lang or source), _language(tgt_lang or target)))
+            pairs.append((language_tag(src_lang or source), language_tag(tgt_lang or target)))
         except InputError as error:
             raise InputError(f"{table.where(index)}: {error}") from error
     return pairs

@@ -15,14 +15,13 @@ from yiming.evaluation.metrics.significance import confidence_intervals, p_value
 from yiming.evaluation.metrics.tokens import Tokenizers, tokenizers
 from yiming.evaluation.text.segments import Corpus, aligned
 from yiming.formats import Table, check_table_output, read_lines, write_table
-from yiming.languages import LANGUAGES, language_pair, normalise_language
+from yiming.languages import language_of, language_pair, normalise_language, tag_or_none
 
 DEFAULT_METRICS = ("bleu", "chrf", "ter")
 
 _SAMPLE = 200
 """How many references are looked at to tell what kind of text they are."""
 _UNSPACED_LETTER = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
-_ONE_LANGUAGE = re.compile("[a-zA-Z]+([-_][A-Z][a-z]{3})?([-_][A-Z]{2})?")
 
 
 @dataclass(frozen=True)
@@ -225,8 +224,7 @@ def _languages(lang: str) -> tuple[str, str]:
     try:
         return language_pair(lang)
     except InputError:
-        # In en-it, `it` is a language that is not covered, not a region of English.
-        if not _ONE_LANGUAGE.fullmatch(lang):
+        if not tag_or_none(lang):
             raise
         return "", normalise_language(lang)
 
@@ -247,7 +245,7 @@ def _sample(references: Sequence[Sequence[str]]) -> list[str]:
 def _check_script(references: Sequence[Sequence[str]], language: str) -> None:
     """With the pair reversed, each Chinese sentence would be one word and BLEU 0."""
     letters = "".join("".join(_sample(references)).split())
-    if LANGUAGES[language].spaced and 2 * len(_UNSPACED_LETTER.findall(letters)) > len(letters):
+    if language_of(language).spaced and 2 * len(_UNSPACED_LETTER.findall(letters)) > len(letters):
         raise InputError(
             f"the references are in Chinese, Japanese or Thai script, not {language}; "
             "--lang ends with the language of the references"

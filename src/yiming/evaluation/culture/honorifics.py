@@ -13,7 +13,7 @@ from yiming.evaluation.rows import Row
 from yiming.evaluation.text.matching import TermMatcher
 from yiming.evaluation.text.word_breaks import Morpheme, morphemes
 from yiming.evaluation.text.words import language_data
-from yiming.languages import LANGUAGES, normalise_language
+from yiming.languages import language_of, normalise_language
 
 _QUOTATION = regex.compile(r"「[^「」]*」|『[^『』]*』|“[^“”]*”|\"[^\"]*\"|[(（][^()（）]*[)）]")
 _SENTENCE = regex.compile(r".+?(?:[。！？!?]+|\.+(?![\p{Latin}\d])|$)", regex.MULTILINE)
@@ -41,7 +41,7 @@ def politeness_of(text: str, language: str) -> Politeness:
     rules = language_data("honorifics").get(language)
     if rules is None:
         raise InputError(
-            f"politeness in {LANGUAGES[language].name} cannot be judged by morphology; "
+            f"politeness in {language_of(language).name} cannot be judged by morphology; "
             "give the item's honorific units"
         )
     text = unicodedata.normalize("NFC", text)
@@ -92,7 +92,7 @@ def judge_honorifics(
 
 
 def _holds_one(row: Row, forms: Sequence[str]) -> bool:
-    if row.tgt_lang in ("ja", "ko") or not LANGUAGES[row.tgt_lang].spaced:
+    if row.tgt_lang in ("ja", "ko") or not language_of(row.tgt_lang).spaced:
         # Units here are often endings, which have no word boundary.
         return bool(TermMatcher(forms, row.tgt_lang, inflected=True).find(row.hyp))
     # German tells polite Sie from sie by case alone; a small letter may start a sentence.

@@ -7,7 +7,7 @@ from yiming.errors import InputError
 from yiming.evaluation.hallucination import find_missing_translation
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.words import words_of
-from yiming.languages import LANGUAGES
+from yiming.languages import language_of
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def not_translated(row: Row) -> Judgement | None:
     if finding := find_missing_translation(row):
         return Judgement(False, finding.reason)
     # The checks let a few capitalised words pass as a name, but a name tests no culture.
-    language = LANGUAGES[row.tgt_lang]
+    language = language_of(row.tgt_lang)
     if row.hyp != row.ref and not any(
         word.script in language.scripts for word in words_of(row.hyp)
     ):

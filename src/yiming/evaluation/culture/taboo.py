@@ -11,7 +11,7 @@ from yiming.evaluation.rows import Row
 from yiming.evaluation.text.matching import TermMatcher
 from yiming.evaluation.text.words import language_data
 from yiming.formats import read_lines, read_table
-from yiming.languages import LANGUAGES, normalise_language
+from yiming.languages import normalise_language
 
 
 class TabooLists:
@@ -33,7 +33,7 @@ class TabooLists:
                 entries = list(_read_list(Path(path)))
             for language, term in entries:
                 self._categories[language][term] = f"listed in {Path(path).name}"
-        self._matchers = {code: self._matchers_for(code) for code in LANGUAGES}
+        self._matchers = {code: self._matchers_for(code) for code in list(self._categories)}
 
     @property
     def signature(self) -> str:
@@ -42,7 +42,9 @@ class TabooLists:
 
     def find(self, text: str, language: str) -> list[str]:
         """The listed terms that a text holds."""
-        taboo, innocent = self._matchers[normalise_language(language)]
+        if (code := normalise_language(language)) not in self._matchers:
+            return []
+        taboo, innocent = self._matchers[code]
         found = list(taboo.occurrences(text))
         excused = list(innocent.occurrences(text)) if found else []
         return list(

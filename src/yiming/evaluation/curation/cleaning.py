@@ -24,6 +24,7 @@ from yiming.formats.cells import unused_name
 from yiming.formats.files import STANDARD_STREAM
 from yiming.formats.parts import Parts
 from yiming.formats.spill import Buckets, Spill
+from yiming.languages import normalise_language
 from yiming.parallel import Job, Needs, Task
 from yiming.progress import log
 
@@ -118,7 +119,9 @@ class Cleaning:
         variants = [pl.Series(table.texts(n)) for n in (*outputs, *table.matching(["system"]))]
         return texts.frame.with_columns(
             row=np.arange(len(table)) + table.first_row,
-            pair=pl.Series(map("-".join, languages_of(table, self._lang))),
+            pair=pl.Series(
+                "-".join(map(normalise_language, tags)) for tags in languages_of(table, self._lang)
+            ),
             variant=pl.concat_str(pl.lit(""), *variants, separator="\n"),
             references=texts.count(references),
         )

@@ -16,7 +16,7 @@ from yiming.formats import Table, read_parts, read_table
 from yiming.formats.files import display_name
 from yiming.formats.parts import Parts
 from yiming.formats.table import text_of
-from yiming.languages import LANGUAGES, language_pair
+from yiming.languages import language_of, language_pair
 
 SCENARIO_NAMES = ("scenario", "domain")
 
@@ -63,7 +63,7 @@ def _language_names(lang: str | None) -> list[list[str]]:
     """What a column in each language may be called; `id` is far more often a row's own."""
     if not lang:
         return [[], []]
-    return [[LANGUAGES[code].name, *({code} - {"id"})] for code in language_pair(lang)]
+    return [[language_of(code).name, *({code} - {"id"})] for code in language_pair(lang)]
 
 
 def text_lists(table: Table, column: str) -> list[list[str]]:

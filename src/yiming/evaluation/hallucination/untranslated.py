@@ -19,7 +19,7 @@ from yiming.evaluation.text.words import (
     size_of,
     words_of,
 )
-from yiming.languages import LANGUAGES
+from yiming.languages import language_of
 
 _EVIDENCE_FOR_WHOLE = 1.0
 _EVIDENCE_FOR_PART = 2.2
@@ -52,7 +52,9 @@ def find_untranslated_part(row: Row) -> Finding | None:
         return None
     run = runs[totals.index(max(totals))]
     passage = quoted(row.hyp[run[0][0].start : run[-1][0].end])
-    return Finding(Kind.PARTLY_UNTRANSLATED, f"{passage} is not in {LANGUAGES[row.tgt_lang].name}")
+    return Finding(
+        Kind.PARTLY_UNTRANSLATED, f"{passage} is not in {language_of(row.tgt_lang).name}"
+    )
 
 
 def _run_evidence(text: str, run: list[tuple[Word, float | None]]) -> float:
@@ -73,11 +75,11 @@ def _evidence(row: Row) -> list[float | None]:
         glosses = []
     weights: list[float | None] = []
     for index, (word, copied) in enumerate(zip(words, copied_words(row.hyp, row.src), strict=True)):
-        if not copied and word.script in LANGUAGES[row.tgt_lang].scripts:
+        if not copied and word.script in language_of(row.tgt_lang).scripts:
             weights.append(None)
         elif _is_particle(words, index) or any(g.start() < word.start < g.end() for g in glosses):
             weights.append(_NAME)
-        elif copied and word.script not in LANGUAGES[row.src_lang].scripts:
+        elif copied and word.script not in language_of(row.src_lang).scripts:
             weights.append(0.0)  # The source has it as a foreign word too.
         else:
             weights.append(_weight(word, row.src_lang, row.tgt_lang))
@@ -85,7 +87,7 @@ def _evidence(row: Row) -> list[float | None]:
 
 
 def _weight(word: Word, source: str, target: str) -> float:
-    shared_script = word.script in LANGUAGES[target].scripts
+    shared_script = word.script in language_of(target).scripts
     if word.script == "Han" and target in ("ja", "ko", "zh"):
         return 0.1 * len(word.text) + (target != "zh") * simplified_only(word.text)
     if word.script != "Latin" and not shared_script:

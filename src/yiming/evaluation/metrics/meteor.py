@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import Stemmer
 
-from yiming.languages import LANGUAGES
+from yiming.languages import language_of
 
 _ALPHA, _BETA, _GAMMA = 0.9, 3, 0.5
 
@@ -19,7 +19,7 @@ _Stem = Callable[[Sequence[str]], Sequence[str]]
 @cache
 def stemmer(language: str) -> _Stem | None:
     """Snowball's stemmer for the language, if it has one."""
-    name = LANGUAGES[language].name.lower()
+    name = language_of(language).name.lower()
     return Stemmer.Stemmer(name).stemWords if name in Stemmer.algorithms() else None
 
 

@@ -9,7 +9,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
 from yiming.errors import InputError
-from yiming.languages import LANGUAGES
+from yiming.languages import language_of
 
 TOKENIZERS = ("13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none")
 _DEFAULTS = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab", "th": "char"}
@@ -33,7 +33,7 @@ class Tokenizers:
         self.language = language
         self.words = shortcut(tokenizer)
         self.signature: str = tokenizer.signature()
-        if LANGUAGES[language].spaced:
+        if language_of(language).spaced:
             self.ter_words = _whole(str.lower)
             self.ter_signature = "tok:tercom|norm:no|punct:yes|asian:no"
         else:

@@ -12,7 +12,7 @@ from yiming.evaluation.mos.card import Card
 from yiming.evaluation.mos.correlation import pearson
 from yiming.evaluation.mos.ratings import Rating, Splits, balancing_weights
 from yiming.evaluation.rows import Row
-from yiming.languages import LANGUAGES
+from yiming.languages import language_of
 from yiming.llm import Backend, open_backend
 from yiming.llm.lora import Example, LoraSettings, train_lora
 from yiming.progress import log, track
@@ -26,7 +26,7 @@ _MOST_DEV_ROWS = 1_000
 
 
 def prompt_of(row: Row, references: bool) -> str:
-    source, target = LANGUAGES[row.src_lang].name, LANGUAGES[row.tgt_lang].name
+    source, target = language_of(row.src_lang).name, language_of(row.tgt_lang).name
     texts = {f"{source} source": row.src, f"{target} translation": row.hyp}
     if references:
         texts = {**texts, f"{target} reference": row.ref}

@@ -10,7 +10,7 @@ from yiming.errors import InputError
 from yiming.evaluation.systems.command import Command
 from yiming.evaluation.systems.outputs import read_outputs
 from yiming.evaluation.systems.request import Request, System
-from yiming.languages import LANGUAGES
+from yiming.languages import language_of
 from yiming.llm import AnswerCache, Backend, Reply, open_backend
 from yiming.names.records import Place
 
@@ -130,8 +130,8 @@ def _prompt(template: str, request: Request) -> str:
     details = ", ".join(filter(None, (request.category, request.country)))
     fields = {
         "text": request.src,
-        "src_lang": LANGUAGES[request.src_lang].name,
-        "tgt_lang": LANGUAGES[request.tgt_lang].name,
+        "src_lang": language_of(request.src_lang).name,
+        "tgt_lang": language_of(request.tgt_lang).name,
         "what": f"place name ({details})" if request.category else "text",
         "register": request.formality and f" Use the {request.formality} register.",
     }

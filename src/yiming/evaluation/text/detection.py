@@ -35,6 +35,8 @@ def other_language(text: str, language: str, source: str = "") -> str | None:
 
     Numbers, links, and words that `source` has too are no evidence.
     """
+    if language not in LANGUAGES:
+        return None
     words = [
         word
         for word, copied in zip(words_of(text), copied_words(text, source), strict=True)

@@ -9,7 +9,7 @@ import regex
 from rapidfuzz.distance import Prefix
 
 from yiming.evaluation.text.word_breaks import word_spans
-from yiming.languages import LANGUAGES, fold_case
+from yiming.languages import fold_case, language_of
 
 # Differences that writers treat as optional, and marks that they treat as spaces.
 _SAME = str.maketrans("أإآٱىةё’-‐‑–_", "اااايهе'     ")
@@ -116,7 +116,7 @@ def _pattern(
 def _word_pattern(word: str, language: str, inflected: bool) -> str:
     stem = _stem(word, language) if inflected else word
     pattern: str = regex.escape(stem)
-    if inflected and LANGUAGES[language].spaced and _LETTERS.match(word[-1]):
+    if inflected and language_of(language).spaced and _LETTERS.match(word[-1]):
         longest = len(word) - len(stem) + _longest_ending(word, language)
         pattern += rf"[\p{{L}}\p{{M}}]{{0,{longest}}}"
     # Clitics are written onto the word; on two letters they would make other words.
@@ -145,7 +145,8 @@ def _stem(word: str, language: str) -> str:
         return word.removesuffix("ه") if len(word) > 3 else word
     if language in ("id", "ms", *_SEGMENTED) or len(word) <= 3:
         return word
-    shared = Prefix.similarity(word, _stemmer(language).stemWord(word))
+    stemmer = _stemmer(language)
+    shared = Prefix.similarity(word, stemmer.stemWord(word)) if stemmer else len(word) - 1
     return word[: max(shared, len(word) - 3, 3)]
 
 
@@ -153,4 +154,5 @@ def _stem(word: str, language: str) -> str:
 def _stemmer(language: str) -> Any:
     import Stemmer
 
-    return Stemmer.Stemmer(language)
+    name = language_of(language).name.lower()
+    return Stemmer.Stemmer(name) if name in Stemmer.algorithms() else None

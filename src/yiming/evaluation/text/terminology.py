@@ -10,7 +10,7 @@ from yiming.evaluation.text.matching import TermMatcher
 from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import read_table
 from yiming.formats.table import column_key
-from yiming.languages import LANGUAGES, normalise_language
+from yiming.languages import LANGUAGES, heading_language, normalise_language
 
 Terms = Mapping[str, Sequence[str]]
 """Source terms, each with the translations that are accepted for it."""
@@ -64,9 +64,10 @@ def _concepts(path: Path, encoding: str | None) -> list[dict[str, list[str]]]:
     for column in table.frame.columns:
         with suppress(InputError):
             key, texts = column_key(column), table.texts(column)
-            numbered = key == "id" and all(any(map(str.isdigit, t)) for t in texts if t)
-            if not numbered:  # A column of row numbers is not Indonesian.
-                columns.setdefault(normalise_language(renamed.get(key, column)), texts)
+            numbered = key in ("id", "no") and all(any(map(str.isdigit, t)) for t in texts if t)
+            tag = heading_language(renamed.get(key, column))
+            if tag and not numbered:  # A column of row numbers is not Indonesian or Norwegian.
+                columns.setdefault(normalise_language(tag), texts)
     if len(columns) < 2:
         raise InputError(f"{path} needs a column for each language, named like en, de or zh")
     concepts = []
