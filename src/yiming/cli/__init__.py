@@ -52,5 +52,10 @@ def main() -> None:
     except YimingError as error:
         typer.echo(f"yiming: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:  # Such as a full disk under standard output or the cache folder.
+        where = f"{error.filename}: " if error.filename else ""
+        typer.echo(f"yiming: {where}{error.strerror or error}", err=True)
+        sys.stdout = None  # Or Python would fail again as it flushes the stream at exit.
+        sys.exit(1)
     finally:
         gc.freeze()  # Or Python would look through them all once more as it exits.

@@ -1,15 +1,13 @@
-"""Bytes and text from a file, and output that appears whole or not at all."""
+"""Bytes and text from a file or from standard input, and what tells one file from another."""
 
 import codecs
 import gzip
 import os
-import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path, PurePath
 from typing import Any
 
 from yiming.errors import InputError
@@ -133,86 +131,27 @@ def is_stream(path: AnyPath) -> bool:
     return str(path) == STANDARD_STREAM or file.is_char_device() or file.is_fifo()
 
 
-def check_output(path: AnyPath) -> None:
-    """Refuse a path that cannot be written, before the work that would fill it."""
-    try:
-        if is_stream(path):
-            return
-        file = Path(path).resolve()
-        if file.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder; name a file")
-        if not file.parent.is_dir():
-            raise InputError(f"cannot write {path}: its folder does not exist; create it first")
-        if not os.access(file.parent, os.W_OK) or (file.exists() and not os.access(file, os.W_OK)):
-            raise InputError(f"cannot write {path}: permission denied; choose another place")
-    except OSError as error:
-        raise _unwritable(path, error) from None
+def sqlite_uri(path: AnyPath, mode: str) -> str:
+    """What `sqlite3.connect(..., uri=True)` takes to open a file in the mode ro, rw or rwc.
 
-
-def _unwritable(path: AnyPath, error: OSError) -> InputError:
-    return InputError(
-        f"cannot write {path}: {error.strerror or error}; "
-        "close it in other programs, free some space or choose another place"
-    )
-
-
-@contextmanager
-def atomic_path(path: AnyPath) -> Iterator[Path]:
-    """Yield a path to write in place of `path`, which it replaces when the block ends well.
-
-    The yielded path has the same name and does not exist yet. Files written beside it, such as
-    a shapefile's parts, are moved too. "-" is standard output.
+    `Path.as_uri` makes the server of a Windows share the URI's authority, which SQLite refuses.
     """
-    check_output(path)
-    stream = is_stream(path)
-    target = Path(path).resolve()
-    try:
-        with tempfile.TemporaryDirectory(
-            prefix=_draft_prefix(target), dir=None if stream else target.parent
-        ) as folder:
-            temporary = Path(folder, Path(path).name)
-            yield temporary
-            if stream:
-                _pour(temporary, path)
-            else:
-                _publish(temporary, target)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise _unwritable(path, error) from None
+    from urllib.parse import quote
+
+    absolute = path if isinstance(path, PurePath) and path.is_absolute() else Path(path).absolute()
+    name = absolute.as_posix()
+    return f"file://{'' if name[0] == '/' else '/'}{quote(os.fsencode(name), '/:')}?mode={mode}"
 
 
-def _draft_prefix(target: Path) -> str:
-    return f".yiming-{zlib.crc32(os.fsencode(target.name)):08x}-"
+def file_versions(files: Iterable[Path]) -> list[tuple[int, int]]:
+    """The size and the time of the last change of each file, which change when it is written."""
+    return [(facts.st_size, facts.st_mtime_ns) for facts in map(os.stat, files)]
 
 
-def remove_drafts(path: AnyPath) -> None:
-    """Delete what a process that was killed while it wrote `path` has left beside it."""
-    target = Path(path).resolve()
-    for folder in target.parent.glob(f"{_draft_prefix(target)}*"):
-        shutil.rmtree(folder, ignore_errors=True)
+def fingerprint(paths: Iterable[AnyPath]) -> str:
+    """A digest that changes when one of these files, or one in these folders, is written."""
+    import hashlib
 
-
-def _pour(temporary: Path, path: AnyPath) -> None:
-    sys.stdout.flush()
-    standard = str(path) == STANDARD_STREAM
-    with (
-        temporary.open("rb") as written,
-        nullcontext(sys.stdout.buffer) if standard else Path(path).open("wb") as stream,
-    ):
-        shutil.copyfileobj(written, stream)
-        stream.flush()
-
-
-def _publish(temporary: Path, target: Path) -> None:
-    """Move every written file into place, once all are on disk; the named one goes last."""
-    parts = [file for file in temporary.parent.iterdir() if file != temporary]
-    moves = [(part, target.with_name(part.name)) for part in parts] + [(temporary, target)]
-    for new, old in moves:
-        with new.open("rb+") as file:
-            os.fsync(file.fileno())
-        if old.exists():
-            check_output(old)
-            shutil.copymode(old, new)
-    for new, old in moves:
-        new.replace(old)
+    found = (file for path in map(Path, paths) for file in (path, *sorted(path.rglob("*"))))
+    files = [f.resolve() for f in found if f.is_file() and f.parent.name != "__pycache__"]
+    return hashlib.sha256(repr((list(map(str, files)), file_versions(files))).encode()).hexdigest()

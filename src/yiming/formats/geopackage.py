@@ -13,7 +13,7 @@ import pyogrio
 
 from yiming.errors import InputError
 from yiming.formats.cells import as_text, unused_name
-from yiming.formats.files import damaged
+from yiming.formats.files import damaged, sqlite_uri
 from yiming.formats.geometry import shapes_of
 from yiming.formats.layers import (
     GDAL_ERRORS,
@@ -108,7 +108,7 @@ def _append(table: Table, shapes: Shapes | None, kind: str | None, file: Path) -
 def _write_copy(parts: Parts, original: Path, file: Path) -> None:
     """Every other layer, style, index and coordinate stays as it is, byte for byte."""
     with closing(sqlite3.connect(file)) as database:
-        with closing(sqlite3.connect(f"{original.as_uri()}?mode=rw", uri=True)) as source:
+        with closing(sqlite3.connect(sqlite_uri(original, "rw"), uri=True)) as source:
             source.backup(database)
         database.execute("PRAGMA journal_mode = DELETE")
         # The spatial index's triggers must compile, though they run only if a geometry changes.

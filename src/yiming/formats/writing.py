@@ -12,14 +12,15 @@ from yiming.errors import InputError
 from yiming.formats import files, kinds
 from yiming.formats.files import AnyPath, is_gzipped
 from yiming.formats.kinds import suffix_of
+from yiming.formats.publishing import Inputs, atomic_path, check_output
 from yiming.formats.table import Table
 
 _MOST_ROWS = {"excel": kinds.SHEET_ROWS, "shapefile": 2_000_000, "zip": 2_000_000}
 
 
-def check_table_output(path: AnyPath, rows: int = 0) -> None:
+def check_table_output(path: AnyPath, rows: int = 0, *, inputs: Inputs = ()) -> None:
     """Refuse a path that `write_table` would refuse, before the work that would fill it."""
-    files.check_output(path)
+    check_output(path, inputs)
     kind = kinds.WRITTEN.get(suffix_of(path))
     if files.is_stream(path) or kind in kinds.TEXT:
         return
@@ -52,7 +53,7 @@ def write_parts(tables: Iterable[Table], path: AnyPath) -> None:
 
         tables = (with_wkt(table, always=len(leading) > 1) for table in tables)
     target = Path(path).resolve()
-    with files.atomic_path(path) as file:
+    with atomic_path(path) as file:
         if kind in kinds.TEXT:
             _write_text(tables, file, kind, in_place=Path(first.source).resolve() == target)
             stale = []

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import pyoxigraph as ox
 
 from yiming.errors import InputError
-from yiming.formats.files import atomic_path, check_input, damaged
+from yiming.formats import atomic_path
+from yiming.formats.files import check_input, damaged
 from yiming.names.records import Link, Place, Relation
 
 FORMAT_VERSION = 1

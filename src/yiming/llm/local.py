@@ -14,6 +14,7 @@ import transformers
 from safetensors import SafetensorError
 
 from yiming.errors import InputError
+from yiming.formats.files import file_versions
 from yiming.llm import decoding
 from yiming.llm.backend import Backend
 from yiming.llm.cache import AnswerCache
@@ -177,6 +178,4 @@ def _load_adapter(folder: str, dtype: Any) -> tuple[Any, Any, str]:
 def _revision(folder: Path) -> str:
     """Text that changes when a model's files do. A hub model's folder is named by its commit."""
     files = sorted(folder.glob("*.safetensors"))
-    return (
-        f"{folder.resolve()} {[(file.stat().st_size, file.stat().st_mtime_ns) for file in files]}"
-    )
+    return f"{folder.resolve()} {file_versions(files)}"

@@ -1,6 +1,6 @@
 """One function over many batches of rows: on this machine's cores or on Ray, and resumable."""
 
-from yiming.parallel.job import Job, stamp
+from yiming.parallel.job import Job
 from yiming.parallel.task import Needs, Task
 
-__all__ = ["Job", "Needs", "Task", "stamp"]
+__all__ = ["Job", "Needs", "Task"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -12,8 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from yiming.errors import YimingError, require_extra
-from yiming.formats import atomic_path
-from yiming.formats.files import AnyPath, is_stream, remove_drafts
+from yiming.formats import atomic_path, fingerprint
+from yiming.formats.files import AnyPath, is_stream
+from yiming.formats.locks import claim
 from yiming.formats.spill import Spill
 from yiming.parallel.local import run_here
 from yiming.parallel.task import Task
@@ -29,7 +31,7 @@ class Job:
     """A context in which to run tasks for one output file; `ray` is a cluster's address."""
 
     def __init__(self, output: AnyPath, ray: str | None = None) -> None:
-        self._output, self._ray = output, ray
+        self._ray = ray
         self._kept = None if is_stream(output) else Path(f"{output}.yiming-resume")
         self._exits = ExitStack()
 
@@ -42,13 +44,16 @@ class Job:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        self._exits.close()
-        if self._kept is None:
-            return
-        with suppress(OSError):  # Most jobs are too small to have a folder.
-            if failure is None or not any(self._kept.iterdir()):
-                shutil.rmtree(self._kept)
-                remove_drafts(self._output)
+        with self._exits, suppress(OSError):
+            # A run of one batch keeps nothing, but it ends what a stopped run left to resume.
+            if self._kept is None or not self._kept.is_dir() or self._folder != self._kept:
+                return
+            if failure is None or not any(self._kept.glob("*.arrow")):
+                # Windows deletes no file that is open, so the lock goes last.
+                shutil.rmtree(self._kept, ignore_errors=True)
+                self._exits.close()
+                if sys.platform == "win32":
+                    shutil.rmtree(self._kept)
             else:
                 log.info("The same command goes on from the work kept in %s.", self._kept)
 
@@ -80,17 +85,20 @@ class Job:
     def _program(self) -> str:
         import polars as pl
 
-        return pl.__version__ + stamp([_PACKAGE])
+        return pl.__version__ + fingerprint([_PACKAGE])
 
     @cached_property
     def _folder(self) -> Path:
-        if self._kept is None:
-            return Path(self._exits.enter_context(tempfile.TemporaryDirectory(prefix="yiming-")))
-        try:
-            self._kept.mkdir(0o700, exist_ok=True)
-        except OSError as error:
-            raise YimingError(f"cannot make {self._kept}: {error.strerror}; move it") from None
-        return self._kept
+        """The folder beside the output, or a temporary one while another run is using that."""
+        if self._kept is not None:
+            try:
+                self._kept.mkdir(0o700, exist_ok=True)
+                with suppress(FileNotFoundError):  # The other run has just deleted the folder.
+                    if self._exits.enter_context(claim(self._kept)):
+                        return self._kept
+            except OSError as error:
+                raise YimingError(f"cannot make {self._kept}: {error.strerror}; move it") from None
+        return Path(self._exits.enter_context(tempfile.TemporaryDirectory(prefix="yiming-")))
 
 
 class _Results:
@@ -105,14 +113,3 @@ class _Results:
                 yield pl.read_ipc(file.read_bytes())
             except (OSError, pl.exceptions.PolarsError):
                 raise YimingError(f"{file} is lost or damaged; delete it and run again") from None
-
-
-def stamp(paths: Iterable[AnyPath]) -> str:
-    """A digest that changes when one of these files, or one in these folders, is written."""
-    files = (file for path in map(Path, paths) for file in (path, *sorted(path.rglob("*"))))
-    facts = [
-        (str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns)
-        for file in files
-        if file.is_file() and file.parent.name != "__pycache__"
-    ]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from yiming.engines.base import Engine
-from yiming.formats import Table
+from yiming.formats import Table, fingerprint
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
 from yiming.names.records import Link, Place, Translation
 from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, with_translations
-from yiming.parallel import Job, Needs, stamp
+from yiming.parallel import Job, Needs
 from yiming.translator.derive import Batch
 from yiming.translator.loading import LazyEngine
 
@@ -56,7 +56,7 @@ class Translator:
 
             self.graph = Graph.open(Path(graph))
         self._engine = LazyEngine(engine, base_url, whole_names, self.gazetteer, self.glossary)
-        self._settings = (stamp(own), use_gazetteer, encoding)
+        self._settings = (fingerprint(own), use_gazetteer, encoding)
 
     def load(self) -> None:
         """Open the engine now, so that a broken one fails before any other work."""

@@ -8,10 +8,11 @@ from typing import Any
 
 from yiming.engines.base import Engine
 from yiming.engines.choice import Choice, choose_engine, kind_of_engine
+from yiming.formats import fingerprint
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
 from yiming.names.records import Place, Source
-from yiming.parallel import Needs, stamp
+from yiming.parallel import Needs
 from yiming.translator.compose import Composer
 
 _NEEDS = {"rules": Needs.CORE, "compact": Needs.CORE, "served": Needs.MACHINE, "local": Needs.GPU}
@@ -39,7 +40,7 @@ class LazyEngine:
             elif engine != kind and Path(folder).is_dir():
                 # A worker starts in another folder.
                 engine = engine.removesuffix(folder) + str(Path(folder).resolve())
-                self._identity = stamp([folder])
+                self._identity = fingerprint([folder])
         self._engine, self._base_url, self._whole_names = engine, base_url, whole_names
         self._gazetteer, self._glossary = gazetteer, glossary
         self._composer: Composer | None = None

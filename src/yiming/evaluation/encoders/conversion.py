@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from yiming.errors import InputError, require_extra
+from yiming.formats import fingerprint
 from yiming.machine import cache_folder
 from yiming.progress import log
 
@@ -22,8 +23,7 @@ def converted_model(model: str, layers: int | None) -> Path:
     """The cached conversion of a hub model or a folder. A changed folder is converted anew."""
     identity: list[object] = [_FORMAT_VERSION, model, layers]
     if Path(model).is_dir():
-        files = sorted(path for path in Path(model).resolve().rglob("*") if path.is_file())
-        identity += [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+        identity.append(fingerprint([model]))
     digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
     name = re.sub(r"[^A-Za-z0-9-]", "_", Path(model).name)
     folder = cache_folder() / "encoders" / f"{name}-{digest}"

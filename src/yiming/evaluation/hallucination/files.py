@@ -9,7 +9,8 @@ import polars as pl
 from yiming.errors import InputError
 from yiming.evaluation.hallucination.checking import Tally, check
 from yiming.evaluation.row_files import read_row_parts, rows_in, write_with_results
-from yiming.parallel import Job, Needs, Task, stamp
+from yiming.formats import fingerprint
+from yiming.parallel import Job, Needs, Task
 
 _TEXTS = pl.List(pl.String)
 
@@ -34,7 +35,7 @@ def check_file(
     task = Task(
         "Checking",
         partial(_check_batch, embeddings, encoder),
-        repr((embeddings, encoder, stamp(folders))),
+        repr((embeddings, encoder, fingerprint(folders))),
         Needs.MACHINE if embeddings else Needs.CORE,
     )
     found: Counter[tuple[str, ...]] = Counter()

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from yiming.evaluation.systems.request import Request
-from yiming.formats.files import split_lines
+from yiming.formats.files import file_versions, split_lines
 from yiming.llm import AnswerCache, Backend, Reply
 
 _BATCH_LINES = 200
@@ -116,5 +116,5 @@ def _versions(command: str) -> list[tuple[str, int, int]]:
         with suppress(OSError, RuntimeError):
             file = Path(word).expanduser()
             if file.is_file() and (file.suffix in _PROGRAM_SUFFIXES or os.access(file, os.X_OK)):
-                versions.append((word, file.stat().st_size, file.stat().st_mtime_ns))
+                versions.append((word, *file_versions([file])[0]))
     return versions
