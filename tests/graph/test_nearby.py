@@ -7,7 +7,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from yiming.graph.nearby import Shapes, clashes
+from yiming.spatial.nearby import Shapes, clashes
 
 EARTH = pyproj.Geod(a=6_371_009, f=0)
 

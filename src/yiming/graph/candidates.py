@@ -8,10 +8,10 @@ import polars as pl
 
 from yiming.formats.spill import Buckets
 from yiming.graph.features import Features
-from yiming.graph.nearby import Floats, Integers, Keyed, Mask, occurrence
 from yiming.graph.words import FULL, lent_parts, word_runs
 from yiming.names.categories import SETTLEMENT
 from yiming.progress import track
+from yiming.spatial.nearby import Floats, Integers, Keyed, Mask, occurrence
 
 MAX_METRES = 50_000.0
 """No name is taken to come from a feature further away than this."""
@@ -80,40 +80,43 @@ def _matched(features: Features, lent: pl.DataFrame, runs: pl.DataFrame) -> Iter
     inside = column["inside"]
     bare = inside & features.has_generic[rows] & (column["own"] == 0)
     relation, run = np.nonzero(np.stack([np.ones_like(inside), bare, inside]))
-    seekers = Keyed(rows[run], column["part"][run] * 4 + relation)
-    keep = _has_other_kind(seekers, lenders, features.kind)
-    relation, run, seekers = relation[keep], run[keep], Keyed(*(c[keep] for c in seekers))
-    is_town = features.among({SETTLEMENT}, seekers.rows)
+    borrowers = Keyed(rows[run], column["part"][run] * 4 + relation)
+    keep = _has_other_kind(borrowers, lenders, features.kind)
+    relation, run, borrowers = relation[keep], run[keep], Keyed(*(c[keep] for c in borrowers))
+    is_town = features.among({SETTLEMENT}, borrowers.rows)
 
-    def allowed(seeker: Integers, lender: Integers) -> Mask:
-        origin, derived = lenders.rows[lender], seekers.rows[seeker]
+    def allowed(borrower: Integers, lender: Integers) -> Mask:
+        origin, derived = lenders.rows[lender], borrowers.rows[borrower]
         # The town Snow Hill neither lends its Hill to the hill nor takes the hill's as a generic.
         alike = features.generic[origin] == features.generic[derived]
-        alike &= column["length"][run[seeker]] > 1
-        keeps_generic = ~column["takes_generic"][run[seeker]] | alike
-        gains_generic = is_town[seeker] & features.has_generic[origin] & (relation[seeker] == FULL)
+        alike &= column["length"][run[borrower]] > 1
+        keeps_generic = ~column["takes_generic"][run[borrower]] | alike
+        gains_generic = (
+            is_town[borrower] & features.has_generic[origin] & (relation[borrower] == FULL)
+        )
         differs: Mask = features.kind[origin] != features.kind[derived]
         return np.asarray(differs & keeps_generic & ~gains_generic)
 
-    for seeker, lender, metres in features.shapes.near_in_turns(
-        seekers, lenders, MAX_METRES, allowed
+    for borrower, lender, metres in features.shapes.near_in_chunks(
+        borrowers, lenders, MAX_METRES, allowed
     ):
         yield Candidates(
             origin=features.feature[lenders.rows[lender]],
-            derived=features.feature[seekers.rows[seeker]],
-            relation=relation[seeker].astype(np.int8),
+            derived=features.feature[borrowers.rows[borrower]],
+            relation=relation[borrower].astype(np.int8),
             metres=metres,
-            **{name: column[name][run[seeker]] for name in Candidates._fields if name in column},
+            **{name: column[name][run[borrower]] for name in Candidates._fields if name in column},
         )
 
 
-def _has_other_kind(seekers: Keyed, lenders: Keyed, kind: Integers) -> Mask:
-    """Whether any lender of a seeker's part differs from it in name or kind, which most do not."""
-    sought, lent = (
-        pl.DataFrame({"key": keyed.keys, "kind": kind[keyed.rows]}) for keyed in (seekers, lenders)
+def _has_other_kind(borrowers: Keyed, lenders: Keyed, kind: Integers) -> Mask:
+    """Whether any lender of a borrower's part differs from it in name or kind. Most do not."""
+    wanted, lent = (
+        pl.DataFrame({"key": keyed.keys, "kind": kind[keyed.rows]})
+        for keyed in (borrowers, lenders)
     )
     own = pl.col("kind")
     extremes = lent.group_by("key").agg(lowest=own.min(), highest=own.max())
-    both = sought.join(extremes, on="key", how="left", maintain_order="left")
+    both = wanted.join(extremes, on="key", how="left", maintain_order="left")
     differs = (pl.col("lowest") < own) | (pl.col("highest") > own)
     return both.select(differs.fill_null(False)).to_series().to_numpy()

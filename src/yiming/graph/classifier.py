@@ -12,9 +12,9 @@ from yiming.errors import YimingError
 from yiming.formats.spill import Spill
 from yiming.graph.candidates import Candidates
 from yiming.graph.features import Features
-from yiming.graph.nearby import Floats, Integers, Mask, occurrence
 from yiming.graph.words import FULL, GENERIC, SPECIFIC
 from yiming.names.categories import NATURAL_GROUPS, group_of
+from yiming.spatial.nearby import Floats, Integers, Mask, occurrence
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("classifier.json")

@@ -46,7 +46,7 @@ def describe(places: Sequence[Place], parsed: Sequence[ParsedName] | None = None
 
 def _checksum(place: Place) -> int:
     """The name counts first, so that new ids do not change a map's links."""
-    return zlib.crc32(place.name.encode()) << 32 | zlib.crc32("\0".join(place).encode())
+    return zlib.crc32(place.name.encode()) << 32 | zlib.crc32("\0".join(place[:6]).encode())
 
 
 def _phrases(words: tuple[str, ...]) -> int:

@@ -7,16 +7,14 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from yiming.decisions.identity import kind_of, merge_rows
 from yiming.graph.descriptions import describe
-from yiming.graph.nearby import Floats, Geometries, Integers, Keyed, Mask, Shapes, numbered
 from yiming.names.categories import group_of
-from yiming.names.glossary import SAME_FEATURE_METRES
 from yiming.names.parsing import ParsedName
 from yiming.names.places import places_in
 from yiming.names.records import Place
+from yiming.spatial.nearby import Floats, Geometries, Integers, Mask, Shapes, numbered
 
-STREET_GAP_METRES = 800.0
-"""A street goes on under its name beyond a park, a hospital or a railway yard."""
 ROWS_AT_ONCE = 100_000
 """About how many rows' worth of pairs are worked on together."""
 EVERY = slice(None)
@@ -57,10 +55,12 @@ class Features:
         self.category: Integers = codes.to_numpy()[self.rows]
         self.groups = numbered([group_of(category) for category in self.categories])
         """The group of each of the `categories`."""
-        kinds = self.name + self.groups[self.category]
-        self.kind: Integers = np.unique(kinds, return_inverse=True)[1]
+        name_and_group = self.name + self.groups[self.category]
+        self.kind: Integers = np.unique(name_and_group, return_inverse=True)[1]
         """One number for the rows of one name and one group of categories."""
-        self.feature = self._merged()
+        kinds = [kind_of(category) for category in self.categories]
+        keys = self.name + numbered(kinds)[self.category]
+        self.feature = merge_rows(keys, self.among({"road"}), self.shapes)
         """The feature of each row."""
 
     @classmethod
@@ -103,32 +103,3 @@ class Features:
     def spans(self) -> Floats:
         """The metres that each feature's rows span, added up."""
         return np.asarray(np.bincount(self.feature, self.shapes.spans(), len(self)))
-
-    def _merged(self) -> Integers:
-        """Join rows of one kind that lie close together, directly or through others."""
-        is_way = self.among({"road"}) & ~self.shapes.is_point
-        feature = np.arange(len(self))
-        repeated = np.flatnonzero(np.bincount(self.kind)[self.kind] > 1)
-        buckets = self.kind[repeated] % self.bucket_count
-        for bucket in range(self.bucket_count):
-            rows = repeated[buckets == bucket]
-            keyed = Keyed(rows, self.kind[rows])
-            roots = np.arange(len(rows))
-            for one, other in self.shapes.within(keyed, keyed, STREET_GAP_METRES):
-                one, other = one[one != other], other[one != other]
-                by_road = is_way[rows[one]] | is_way[rows[other]]
-                gaps = np.where(by_road, STREET_GAP_METRES, SAME_FEATURE_METRES)
-                close = self.shapes.metres(rows[one], rows[other]) <= gaps
-                roots = united(roots, one[close], other[close])
-            feature[rows] = rows[roots]
-        return feature
-
-
-def united(roots: Integers, one: Integers, other: Integers) -> Integers:
-    """Each item's lowest fellow, once the groups of these pairs are joined."""
-    while (roots[one] != roots[other]).any():
-        ends = np.sort([roots[one], roots[other]], axis=0)
-        np.minimum.at(roots, ends[1], ends[0])
-        while (roots != (further := roots[roots])).any():
-            roots = further
-    return roots

@@ -9,13 +9,13 @@ from yiming.graph.candidates import find_candidates
 from yiming.graph.classifier import THRESHOLD, load_classifier
 from yiming.graph.features import Features
 from yiming.graph.lending import spelled
-from yiming.graph.nearby import Geometries
 from yiming.graph.rulings import PlaceIndex, Rulings
 from yiming.graph.words import RELATIONS
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import ParsedName, name_key
 from yiming.names.records import Link, Place, Relation
 from yiming.names.words import words_key
+from yiming.spatial.nearby import Geometries
 
 LINK_COLUMNS = pl.Schema(
     {

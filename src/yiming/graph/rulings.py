@@ -9,12 +9,12 @@ import numpy as np
 
 from yiming.graph.candidates import MAX_METRES
 from yiming.graph.lending import borrowed_part
-from yiming.graph.nearby import Integers, Keyed, Mask, Shapes
 from yiming.names.categories import category_of
 from yiming.names.countries import country_code
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import name_key
 from yiming.names.records import Link, Place
+from yiming.spatial.nearby import Integers, Keyed, Mask, Shapes
 
 CONFIRMED = 1.0
 """The probability of a link that an editor has confirmed, and of no other."""

@@ -16,12 +16,12 @@ from yiming.formats.table import Shapes as TableShapes
 from yiming.graph.features import Features
 from yiming.graph.lending import spelled
 from yiming.graph.links import Linker, links_in
-from yiming.graph.nearby import Geometries, Keyed, Shapes, numbered
 from yiming.graph.rdf import RDF_FORMATS, Content, Node, read_rdf, write_rdf
 from yiming.graph.rulings import CONFIRMED, PlaceIndex, Rulings
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import name_key, name_words
 from yiming.names.records import Link, Place, Relation
+from yiming.spatial.nearby import Geometries, Keyed, Shapes, numbered
 
 SAME_PLACE_METRES = 5000.0
 """A row is not a stored feature of its name that lies further away; a long street is one point."""

@@ -15,6 +15,24 @@ class Place(NamedTuple):
     """A Chinese name that the row carries and that Yiming did not make."""
     note: str = ""
     """The name's local meaning, for a language model."""
+    decided: str = ""
+    """The Chinese name that an editor settled for this very feature. The translator fills it in."""
+
+
+Bounds = tuple[float, float, float, float]
+"""West, south, east and north, in degrees."""
+
+
+class FeatureRef(NamedTuple):
+    """What is kept of a feature so that it can be found again, in its map or in a later edition."""
+
+    name: str
+    category: str = ""
+    country: str = ""
+    id: str = ""
+    bounds: Bounds | None = None
+    ordinal: int | None = None
+    """For a row with neither id nor position: how many of its name and kind stand before it."""
 
 
 def id_key(text: str) -> str:
@@ -63,3 +81,5 @@ class Translation(NamedTuple):
     alternatives: tuple[str, ...] = ()
     origin: str = ""
     flags: tuple[str, ...] = ()
+    link: str = ""
+    """Which feature the origin is: its id and position, such as `w31 (-76.5732 39.2802)`."""

@@ -15,15 +15,15 @@ import shapely
 from yiming.formats.geometry import Positions, from_wkb
 from yiming.formats.spill import Buckets, Spill
 from yiming.graph.descriptions import describe
-from yiming.graph.features import ROWS_AT_ONCE, Features, united
+from yiming.graph.features import ROWS_AT_ONCE, Features
 from yiming.graph.links import Linker, frame_of_links, links_in
-from yiming.graph.nearby import Integers, Shapes, clashes, occurrence
 from yiming.graph.store import Graph
 from yiming.graph.words import ORDINARY_WORDS
 from yiming.names.places import frame_of_places, places_in
 from yiming.names.records import Link, Place, Source, Translation
 from yiming.names.tables import answers_of
 from yiming.parallel import Job, Needs, Task
+from yiming.spatial.nearby import Integers, Shapes, clashes, connected_components, occurrence
 from yiming.translator.api import Translator
 from yiming.translator.flags import Flag
 
@@ -134,7 +134,9 @@ def _batch_numbers(rows: Spill[pl.DataFrame], links: pl.DataFrame, size: int) ->
     """No family is cut. Names with one specific are kept close, so that it is transcribed once."""
     specific = pl.concat(frame.select(_LIKELY_SPECIFIC.hash()) for frame in rows).to_series()
     numbers = np.arange(len(specific))
-    family = united(numbers.copy(), links["origin"].to_numpy(), links["derived"].to_numpy())
+    family = connected_components(
+        len(numbers), links["origin"].to_numpy(), links["derived"].to_numpy()
+    )
     order = np.lexsort((family, specific.to_numpy()[family]))
     numbers[order] = (numbers - occurrence(family[order])) // size
     return numbers

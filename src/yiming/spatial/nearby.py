@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from yiming.graph.outlines import Outlines
+from yiming.spatial.outlines import Outlines
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -19,12 +19,12 @@ Mask = NDArray[np.bool_]
 Geometries = NDArray[Any] | Sequence[Any]
 
 _EARTH_RADIUS = 6_371_009.0
-_CROWD = 8
-"""How many members of one key stay visible in a grid cell, and how many answer one question."""
+_MOST_NEIGHBOURS = 8
+"""How many targets a query gets at most. A key with more targets than this is called dense."""
 _FINEST_CELL = 25.0
-_SEEKERS_AT_ONCE = 8_000
+_QUERIES_AT_ONCE = 8_000
 _KEY_SPACING = 2000.0
-"""Degrees between the copies of the world that keep keys apart in the one spatial index."""
+"""Each key's geometries are shifted by this many degrees, so that one index serves all keys."""
 
 
 class Keyed(NamedTuple):
@@ -35,7 +35,7 @@ class Keyed(NamedTuple):
 
 
 Allowed = Callable[[Integers, Integers], Mask]
-"""Which pairs of positions among seekers and sought may count."""
+"""Which pairs of positions among queries and targets may count."""
 
 
 class Shapes:
@@ -85,9 +85,14 @@ class Shapes:
         spans[rows] = _haversine(width, height, latitudes, latitudes)
         return spans
 
+    def centre_distance(self, first: Integers, second: Integers) -> Floats:
+        """The metres between the centres of the bounds of each pair of rows; NaN where unknown."""
+        one, other = self.centres[first], self.centres[second]
+        return _haversine(one[:, 0] - other[:, 0], one[:, 1] - other[:, 1], one[:, 1], other[:, 1])
+
     def metres(self, first: Integers, second: Integers) -> Floats:
         """The distance between the closest points of each pair of rows; NaN where unknown."""
-        metres = self._at_least(first, second)
+        metres = self.box_gap(first, second)
         extended = ~(self.is_point[first] & self.is_point[second]) & np.isfinite(metres)
         first, second = first[extended], second[extended]
         turns = np.round((self.centres[first, 0] - self.centres[second, 0]) / 360)
@@ -100,70 +105,78 @@ class Shapes:
         return metres
 
     def within(
-        self, seekers: Keyed, sought: Keyed, reach: float
+        self, queries: Keyed, targets: Keyed, reach: float
     ) -> Iterator[tuple[Integers, Integers]]:
-        """Positions in `seekers` and in `sought` that share a key and may lie within reach.
+        """Positions in `queries` and in `targets` that share a key and may lie within reach.
 
-        They come in one or more turns, each with all the pairs of some seekers. Of a crowd, only
-        the first few in `sought` are seen from afar and the rest from close by, which bounds the
-        number of pairs for each seeker.
+        The pairs come in chunks, each with all the pairs of some queries. Where many targets of
+        one key lie together, only the first few are found from the full `reach`, and the others
+        from closer by. That bounds the number of pairs for each query.
         """
-        shown = np.flatnonzero(self.located[sought.rows])
-        shown = shown[np.argsort(sought.keys[shown], kind="stable")]
-        keys = sought.keys[shown]
-        starts, ends = (np.searchsorted(keys, seekers.keys, side) for side in ("left", "right"))
-        counts = (ends - starts) * self.located[seekers.rows]
+        shown = np.flatnonzero(self.located[targets.rows])
+        shown = shown[np.argsort(targets.keys[shown], kind="stable")]
+        keys = targets.keys[shown]
+        starts, ends = (np.searchsorted(keys, queries.keys, side) for side in ("left", "right"))
+        counts = (ends - starts) * self.located[queries.rows]
 
         # Most keys have so few members that trying them all is quicker than indexing them.
-        crowds = np.unique(seekers.keys[counts > _CROWD])
-        members = shown[np.isin(keys, crowds)]
-        crowd_of = np.searchsorted(crowds, sought.keys[members])
-        radii = self._visibility(Keyed(sought.rows[members], crowd_of), reach)
-        members, crowd_of, radii = members[radii >= 0], crowd_of[radii >= 0], radii[radii >= 0]
-        boxes, boxed = self._boxes(sought.rows[members], crowd_of, radii)
+        dense_keys = np.unique(queries.keys[counts > _MOST_NEIGHBOURS])
+        members = shown[np.isin(keys, dense_keys)]
+        dense_key_of = np.searchsorted(dense_keys, targets.keys[members])
+        radii = self._search_radii(Keyed(targets.rows[members], dense_key_of), reach)
+        members, dense_key_of, radii = (
+            members[radii >= 0],
+            dense_key_of[radii >= 0],
+            radii[radii >= 0],
+        )
+        boxes, boxed = self._boxes(targets.rows[members], dense_key_of, radii)
         index = shapely.STRtree(boxes)
 
-        for turn in np.array_split(np.arange(len(counts)), 1 + len(counts) // _SEEKERS_AT_ONCE):
-            few, asking = turn[counts[turn] <= _CROWD], turn[counts[turn] > _CROWD]
-            seeker = np.repeat(few, counts[few])
-            found = shown[starts[seeker] + np.arange(len(seeker)) - np.searchsorted(seeker, seeker)]
-            close = self._at_least(seekers.rows[seeker], sought.rows[found]) <= reach
-            asked = np.searchsorted(crowds, seekers.keys[asking])
-            probes, probed = self._boxes(seekers.rows[asking], asked, 0.0)
+        for chunk in np.array_split(np.arange(len(counts)), 1 + len(counts) // _QUERIES_AT_ONCE):
+            is_dense = counts[chunk] > _MOST_NEIGHBOURS
+            few, asking = chunk[~is_dense], chunk[is_dense]
+            query = np.repeat(few, counts[few])
+            found = shown[starts[query] + np.arange(len(query)) - np.searchsorted(query, query)]
+            close = self.box_gap(queries.rows[query], targets.rows[found]) <= reach
+            asked = np.searchsorted(dense_keys, queries.keys[asking])
+            probes, probed = self._boxes(queries.rows[asking], asked, 0.0)
             probe, box = index.query(probes)
             yield (
-                np.concatenate([seeker[close], asking[probed[probe]]]),
+                np.concatenate([query[close], asking[probed[probe]]]),
                 np.concatenate([found[close], members[boxed[box]]]),
             )
 
     def near(
-        self, seekers: Keyed, sought: Keyed, reach: float, allowed: Allowed | None = None
+        self, queries: Keyed, targets: Keyed, reach: float, allowed: Allowed | None = None
     ) -> tuple[Integers, Integers, Floats]:
-        """Of the `allowed` pairs `within` reach, each seeker's nearest few, and their metres."""
-        turns = self.near_in_turns(seekers, sought, reach, allowed)
-        seeker, found, metres = map(np.concatenate, zip(*turns, strict=True))
-        return seeker, found, metres
+        """Of the `allowed` pairs `within` reach, each query's nearest few, and their metres."""
+        chunks = self.near_in_chunks(queries, targets, reach, allowed)
+        query, found, metres = map(np.concatenate, zip(*chunks, strict=True))
+        return query, found, metres
 
-    def near_in_turns(
-        self, seekers: Keyed, sought: Keyed, reach: float, allowed: Allowed | None = None
+    def near_in_chunks(
+        self, queries: Keyed, targets: Keyed, reach: float, allowed: Allowed | None = None
     ) -> Iterator[tuple[Integers, Integers, Floats]]:
-        for seeker, found in self.within(seekers, sought, reach):
+        for query, found in self.within(queries, targets, reach):
             if allowed:
-                keep = allowed(seeker, found)
-                seeker, found = seeker[keep], found[keep]
-            least = self._at_least(seekers.rows[seeker], sought.rows[found])
+                keep = allowed(query, found)
+                query, found = query[keep], found[keep]
+            least = self.box_gap(queries.rows[query], targets.rows[found])
             keep = least <= reach
-            seeker, found, least = seeker[keep], found[keep], least[keep]
-            crowded = np.flatnonzero(np.bincount(seeker)[seeker] > _CROWD)
-            crowded = crowded[np.lexsort((found[crowded], least[crowded]))]
-            further = crowded[occurrence(seeker[crowded]) >= _CROWD]
-            seeker, found = np.delete(seeker, further), np.delete(found, further)
-            metres = self.metres(seekers.rows[seeker], sought.rows[found])
+            query, found, least = query[keep], found[keep], least[keep]
+            over_limit = np.flatnonzero(np.bincount(query)[query] > _MOST_NEIGHBOURS)
+            over_limit = over_limit[np.lexsort((found[over_limit], least[over_limit]))]
+            further = over_limit[occurrence(query[over_limit]) >= _MOST_NEIGHBOURS]
+            query, found = np.delete(query, further), np.delete(found, further)
+            metres = self.metres(queries.rows[query], targets.rows[found])
             keep = metres <= reach
-            yield seeker[keep], found[keep], metres[keep]
+            yield query[keep], found[keep], metres[keep]
 
-    def _visibility(self, targets: Keyed, reach: float) -> Floats:
-        """The size of the largest cell in which each target is among its key's first few, or -1."""
+    def _search_radii(self, targets: Keyed, reach: float) -> Floats:
+        """How far away each target can be found from, or -1 if it cannot be found.
+
+        This is the size of the largest grid cell in which it is among the first few of its key.
+        """
         radii = np.full(len(targets.rows), -1.0)
         longitude, latitude = np.radians(self.centres[targets.rows]).T
         ring = np.cos(latitude)
@@ -173,14 +186,17 @@ class Shapes:
             cells = targets.keys
             for axis in np.floor(space * (_EARTH_RADIUS / size)).astype(np.int64):
                 cells = cells * 1_000_003 + axis
-            radii[(occurrence(cells) < _CROWD) & (radii < 0)] = size
+            radii[(occurrence(cells) < _MOST_NEIGHBOURS) & (radii < 0)] = size
             size /= 4
         return radii
 
     def _boxes(
         self, rows: Integers, keys: Integers, margin: Floats | float
     ) -> tuple[NDArray[Any], Integers]:
-        """Bounds widened by `margin` metres, twice where they cross the antimeridian, and whose."""
+        """The rows' bounds widened by `margin` metres, and the index in `rows` of each box.
+
+        A box that crosses the antimeridian comes twice, once on each side.
+        """
         up = np.degrees(margin / _EARTH_RADIUS) + np.zeros(len(rows))
         narrowing = np.cos(np.radians(np.minimum(self._poleward[rows] + up, 90)))
         half = self._half_sizes[rows] + np.stack([np.minimum(up / narrowing, 180), up], axis=1)
@@ -194,8 +210,8 @@ class Shapes:
         # A diagonal has the bounds of its box, which are all that the index reads, and is cheaper.
         return shapely.linestrings(np.stack([centres - half, centres + half], axis=1)), owners
 
-    def _at_least(self, first: Integers, second: Integers) -> Floats:
-        """The distance between bounding boxes, which for two points is the distance itself."""
+    def box_gap(self, first: Integers, second: Integers) -> Floats:
+        """The metres between the bounding boxes of each pair of rows; NaN where unknown."""
         apart = self.centres[first] - self.centres[second]
         apart[:, 0] = _wrapped(apart[:, 0])
         gap = np.maximum(np.abs(apart) - self._half_sizes[first] - self._half_sizes[second], 0)
@@ -225,11 +241,11 @@ def clashes(keys: Integers, variants: Integers, shapes: Shapes, metres: float) -
     differs = (np.diff(keys[order]) == 0) & (np.diff(variants[order]) != 0)
     rows = np.flatnonzero(np.isin(keys, keys[order[1:][differs]]))
     rows = rows[np.lexsort(shapes.centres[rows].T)]
-    # Taking variants in turn keeps a rare one visible in a crowd of a common one.
+    # The variants alternate, so that a rare one is among the first few targets of a dense key.
     rows = rows[np.argsort(occurrence(keys[rows] * 1_000_003 + variants[rows]), kind="stable")]
     keyed, own = Keyed(rows, keys[rows]), variants[rows]
     clashing = np.zeros(len(keys), dtype=bool)
-    for one, other, _ in shapes.near_in_turns(keyed, keyed, metres, lambda a, b: own[a] != own[b]):
+    for one, other, _ in shapes.near_in_chunks(keyed, keyed, metres, lambda a, b: own[a] != own[b]):
         clashing[rows[one]] = clashing[rows[other]] = True
     return np.flatnonzero(clashing)
 
@@ -250,6 +266,17 @@ def occurrence(values: Integers) -> Integers:
     return counts
 
 
+def connected_components(count: int, one: Integers, other: Integers) -> Integers:
+    """The smallest index in each item's component, where `one[i]` is joined to `other[i]`."""
+    roots = np.arange(count)
+    while (roots[one] != roots[other]).any():
+        ends = np.sort([roots[one], roots[other]], axis=0)
+        np.minimum.at(roots, ends[1], ends[0])
+        while (roots != (further := roots[roots])).any():
+            roots = further
+    return roots
+
+
 def _haversine(across: Floats, up: Floats, latitude: Floats, other_latitude: Floats) -> Floats:
     narrowing = np.cos(np.radians(latitude)) * np.cos(np.radians(other_latitude))
     chord = np.sin(np.radians(up) / 2) ** 2 + narrowing * np.sin(np.radians(across) / 2) ** 2
@@ -266,7 +293,7 @@ def _mercator(points: Floats) -> Floats:
 
 
 def _unwrapped(geometry: Any) -> Any:
-    """A geometry that straddles the antimeridian, in one piece; one that rings the globe, as is."""
+    """Join a geometry that the antimeridian cuts in two. One that rings the globe is unchanged."""
     moved = shapely.transform(geometry, lambda xy: np.stack([xy[:, 0] % 360, xy[:, 1]], axis=1))
     west, _, east, _ = moved.bounds
     width = geometry.bounds[2] - geometry.bounds[0]

@@ -1,0 +1,1 @@
+"""What editors decide, and which feature each decision is about."""

@@ -1,0 +1,1 @@
+"""Distances on the Earth, and which geometries lie near each other."""
