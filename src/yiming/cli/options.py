@@ -5,6 +5,15 @@ from typing import Annotated
 
 from typer import Option
 
+
+def _known_country(text: str) -> str:
+    if text:
+        from yiming.names.countries import check_country
+
+        check_country(text)
+    return text
+
+
 Engine = Annotated[
     str, Option("--engine", help="compact, rules, a trained folder, hf:MODEL or openai:MODEL.")
 ]
@@ -22,7 +31,9 @@ NoGazetteer = Annotated[
 Graph = Annotated[Path | None, Option("--graph", help="A stored graph of derived names.")]
 NoGraph = Annotated[bool, Option("--no-graph", help="Translate each name on its own.")]
 Category = Annotated[str, Option("--category", help="The category of names that have none.")]
-Country = Annotated[str, Option("--country", help="The country of names that have none.")]
+Country = Annotated[
+    str, Option("--country", help="The country of names that have none.", callback=_known_country)
+]
 NameColumn = Annotated[str | None, Option("--name-column", help="Found by its name if not given.")]
 CategoryColumn = Annotated[str | None, Option("--category-column", help="Likewise.")]
 CountryColumn = Annotated[str | None, Option("--country-column", help="Likewise.")]

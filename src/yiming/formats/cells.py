@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from yiming.formats.table import text_of
+from yiming.formats.values import text_of
 
 EXACT_IN_A_FLOAT = 2**53
 _SCALARS = (str, int, float, bool, date, datetime, time, bytes)

@@ -12,7 +12,8 @@ from yiming.formats.cells import frame_of
 from yiming.formats.files import check_size, damaged
 from yiming.formats.header import SEARCHED_ROWS, column_names, expected_cells, find_header
 from yiming.formats.kinds import SHEET_ROWS
-from yiming.formats.table import Reading, Table, text_of
+from yiming.formats.table import Reading, Table
+from yiming.formats.values import text_of
 from yiming.progress import log
 
 MAX_COLUMNS = 16_384

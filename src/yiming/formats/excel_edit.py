@@ -17,7 +17,8 @@ from lxml import etree
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_rowcol_to_cell
 
 from yiming.formats.excel import Sheet
-from yiming.formats.table import Table, text_of
+from yiming.formats.table import Table
+from yiming.formats.values import text_of
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _CALCULATION_ORDER = "calcChain"

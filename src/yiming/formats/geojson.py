@@ -10,8 +10,9 @@ import shapely
 from yiming.errors import InputError
 from yiming.formats.cells import columns_of, frame_of, unused_name
 from yiming.formats.geometry import crs_name, from_wkb, shapes_of
-from yiming.formats.jsonl import Collection, Record, array_texts, json_records, to_json
+from yiming.formats.jsonl import Collection, Record, array_texts, json_records
 from yiming.formats.table import WGS84, Shapes, Table
+from yiming.formats.values import to_json
 
 
 def table_of_geojson(document: Any, source: str = "the GeoJSON") -> Table:

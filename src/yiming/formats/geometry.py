@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from yiming.formats.cells import as_text, pieces_of, unused_name
 from yiming.formats.files import MAX_BYTES
 from yiming.formats.parts import Parts
-from yiming.formats.table import WGS84, Shapes, Table, number_of
+from yiming.formats.table import WGS84, Shapes, Table
+from yiming.formats.values import number_of
 
 Geometries = NDArray[np.object_]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from yiming.formats.cells import unused_name
-from yiming.formats.table import column_key
+from yiming.formats.values import column_key
 
 SEARCHED_ROWS = 50
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from yiming.errors import InputError
 from yiming.formats.cells import frame_of
-from yiming.formats.table import Reading, Table, text_of
+from yiming.formats.table import Reading, Table
+from yiming.formats.values import text_of, to_json
 
 Record = dict[str, Any]
 Keys = tuple[str, ...]
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-to_json = json.JSONEncoder(ensure_ascii=False, default=text_of).encode
 
 
 class Records(NamedTuple):

@@ -24,7 +24,9 @@ _CATEGORY_KEYS = (  # noqa: SIM905
     "landuse water route route_master bridge tunnel junction barrier building site type"
 ).split()
 _NAME_KEYS = ("name", "name:en")
-_CHINESE_KEYS = ("name:zh", "name:zh-Hans", "name:zh-CN", "name:zh-Hant")
+_CHINESE_KEYS = tuple(
+    f"name:zh{variant}" for variant in ("", "-Hans", "-CN", "-SG", "-Hant", "-TW", "-HK")
+)
 _COUNTRY_KEYS = ("addr:country", "is_in:country_code", "ISO3166-1", "ISO3166-2")
 _LINEAR_KEYS = {"highway", "railway", "waterway", "barrier", "aerialway", "route", "boundary"}
 _AREAS_AMONG_LINES = {"waterway=riverbank", "waterway=dock", "railway=station", "railway=platform"}

@@ -16,7 +16,8 @@ from yiming.errors import InputError
 from yiming.formats import files, kinds
 from yiming.formats.files import AnyPath
 from yiming.formats.kinds import suffix_of
-from yiming.formats.table import Reading, Table, column_key
+from yiming.formats.table import Reading, Table
+from yiming.formats.values import column_key
 
 if TYPE_CHECKING:
     from yiming.formats.parts import Parts

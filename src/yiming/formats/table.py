@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import copy
-import json
-import math
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from yiming.errors import InputError
 from yiming.formats.files import MAX_BYTES, MAX_BYTES_IN_PARTS
+from yiming.formats.values import column_key, number_of, text_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -66,33 +64,6 @@ class Reading(NamedTuple):
             more_rows, more_bytes = measure(item)
             rows, size = rows + more_rows, size + more_bytes
         yield group
-
-
-def column_key(name: str) -> str:
-    """One key for "Feature Class", "feature_class" and "FEATURECLASS"."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
-
-
-def text_of(value: object) -> str:
-    """A cell as text: nothing for null, JSON for what is nested, ISO 8601 for dates."""
-    if isinstance(value, str):
-        return value
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, bool | list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=text_of)
-    if isinstance(value, bytes):
-        return value.hex()
-    return str(value.isoformat() if hasattr(value, "isoformat") else value)
-
-
-def number_of(text: str) -> float | None:
-    """The finite number that a cell spells, with a decimal point or comma, if any."""
-    try:
-        number = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
 
 
 class Table:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from yiming.errors import InputError
 from yiming.formats import Table, osm
 from yiming.formats.geometry import Geometries, Positions, shifted
-from yiming.formats.table import number_of
+from yiming.formats.values import number_of
 from yiming.maps.backdrop import Backdrop, Bounds, backdrop_of
 from yiming.maps.style import KIND_NUMBERS, KINDS, METRES_PER_PIXEL, kind_of
 from yiming.names.parsing import parse_name

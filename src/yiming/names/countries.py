@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache
 
+from yiming.errors import InputError
 from yiming.names.datafiles import read_rows, split_cell
 from yiming.names.words import fold
 
@@ -31,3 +32,13 @@ def country_code(text: str) -> str:
     if not text:
         return ""
     return _codes().get(_key(text[:2] if text[2:3] == "-" else text), "")
+
+
+def check_country(text: str) -> None:
+    """Refuse a country that the user typed, unless it is known or is left empty."""
+    if text.strip() and not country_code(text):
+        from difflib import get_close_matches
+
+        near = [_codes()[key] for key in get_close_matches(_key(text), _codes(), 1, 0.8)]
+        cure = f"did you mean {near[0]}?" if near else "give its English name or ISO code, as GB"
+        raise InputError(f"the country {text!r} is unknown; {cure}")

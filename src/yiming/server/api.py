@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from yiming.errors import InputError
 from yiming.formats.geojson import geojson_of, table_of_geojson
-from yiming.formats.jsonl import to_json
+from yiming.formats.values import to_json
 from yiming.names.records import Place, Source, Translation
 from yiming.names.tables import Columns
 from yiming.server.batching import Batcher

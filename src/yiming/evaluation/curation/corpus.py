@@ -15,7 +15,7 @@ from yiming.evaluation.suites.suite import Item
 from yiming.formats import Table, read_parts, read_table
 from yiming.formats.files import display_name
 from yiming.formats.parts import Parts
-from yiming.formats.table import text_of
+from yiming.formats.values import text_of
 from yiming.languages import language_of, language_pair
 
 SCENARIO_NAMES = ("scenario", "domain")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from yiming.errors import InputError
-from yiming.formats.table import number_of
+from yiming.formats.values import number_of
 
 TOP = 5.0
 
