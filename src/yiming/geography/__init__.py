@@ -1,0 +1,6 @@
+"""What a reader wants to know of a feature: how prominent it is, where it is and what it is."""
+
+from yiming.geography.localities import Locality, localities_of
+from yiming.geography.prominence import Ranking, rank_places
+
+__all__ = ["Locality", "Ranking", "localities_of", "rank_places"]

@@ -1,0 +1,161 @@
+"""Signs that a feature is well known, each as the zoom levels by which its label comes earlier."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yiming.geography.attributes import Attributes
+from yiming.geography.globe import Centres, Floats, Rows
+from yiming.names.categories import NATURAL_GROUPS, SETTLEMENT, category_of
+from yiming.names.gazetteer import Gazetteer
+from yiming.names.records import Place
+from yiming.names.words import name_key
+
+_SHORES = ("cape", "beach", "bay", "reef", "shoal", "spit")
+_DUAL_NAME = re.compile(r"[/(]")
+_DISTRICT_REACH = 100_000.0
+_CONTINENT_DEGREES = 20
+_NOWHERE = "BV"
+"""Bouvet Island: a real country code, under which the gazetteer has no name."""
+_ATLAS_ZOOM = 6.0
+"""A natural feature that has an established Chinese name is one that an atlas shows by now."""
+
+
+class Described(NamedTuple):
+    """The rows of a map, with what every sign of fame needs to know of them."""
+
+    places: Sequence[Place]
+    keys: Sequence[str]
+    categories: NDArray[np.str_]
+    """Canonical categories."""
+    groups: NDArray[np.str_]
+    feature: Rows
+    """The first row of each row's feature."""
+    centres: Centres
+
+
+def recorded(attributes: Attributes) -> Floats:
+    """For an article, for names in other languages, and for being a sight or a listed building."""
+    has_article = attributes.has("wikipedia", "wikipedia_link")
+    article = np.maximum(1.3 * has_article, attributes.has("wikidata", "wikidataid"))
+    languages = 0.7 * np.log2(1 + attributes.language_counts()).clip(max=4)
+    is_sight = np.equal(attributes.texts("tourism"), "attraction")
+    is_listed = attributes.has("heritage", "historic")
+    return np.asarray(article + languages + 0.6 * is_sight + 0.3 * is_listed)
+
+
+def lent(rows: Described, origins: Mapping[int, int], usual_zooms: Floats) -> Floats:
+    """For the features that are named after it. A park counts for more than a shop."""
+    pairs = rows.feature[np.array(list(origins.items()), dtype=np.int64).reshape(-1, 2)]
+    derived, origin = np.unique(pairs, axis=0).T
+    weights = 2 ** ((13 - usual_zooms[derived]) / 2).clip(-1.5, 1)
+    totals = np.bincount(origin, weights, len(usual_zooms))
+    return np.asarray(0.4 * np.log2(1 + totals[rows.feature]).clip(max=5))
+
+
+def lent_to_districts(rows: Described, zooms: Floats) -> Floats:
+    """For a town or natural feature after which a district or a national park is named.
+
+    These lie too far apart for a link between the names, so the words decide.
+    """
+    gains = np.zeros(len(zooms))
+    is_district = (rows.groups == "administrative") | (rows.categories == "national park")
+    districts = defaultdict(list)
+    for row in np.flatnonzero(is_district & np.isfinite(zooms)).tolist():
+        for specific in _specifics(rows, row):
+            districts[specific].append(row)
+    if not districts:
+        return gains
+    is_natural = np.isin(rows.groups, list(NATURAL_GROUPS))
+    for eligible in (is_natural, rows.groups == "settlement"):
+        lenders = defaultdict(list)
+        for row in np.flatnonzero(eligible & np.isfinite(zooms)).tolist():
+            for specific in districts.keys() & _specifics(rows, row):
+                lenders[specific].append(row)
+        for specific, found in lenders.items():
+            _, metres = rows.centres.nearest(np.array(found), np.array(districts[specific]))
+            costs = zooms[found] + metres / _DISTRICT_REACH
+            if metres[np.argmin(costs)] < _DISTRICT_REACH:
+                gains[found[np.argmin(costs)]] = 2 if eligible is is_natural else 1
+    return gains
+
+
+def _specifics(rows: Described, row: int) -> Iterator[str]:
+    """Each half of a row's name without the generic words at its ends."""
+    name = rows.places[row].name
+    for key in map(name_key, _halves(name)) if _DUAL_NAME.search(name) else [rows.keys[row]]:
+        words = key.split()
+        while len(words) > 1 and _is_generic(words[-1]):
+            words.pop()
+        yield " ".join(words[1:] if len(words) > 1 and _is_generic(words[0]) else words)
+
+
+@cache
+def _is_generic(word: str) -> bool:
+    return word in ("national", "of") or bool(category_of(word))
+
+
+def _halves(name: str) -> list[str]:
+    return [half.strip(" )") for half in _DUAL_NAME.split(name)]
+
+
+def established(rows: Described, zooms: Floats) -> Floats:
+    """For an established Chinese name. Of several namesakes, the likeliest is the known one.
+
+    A chain's name is established too, but that makes none of its shops a landmark.
+    """
+    usual_country = _country_of_map(rows)
+
+    @cache
+    def chinese(name: str, category: str, country: str) -> str:
+        for half in _halves(name) if _DUAL_NAME.search(name) else [name]:
+            if hit := _shipped_gazetteer().lookup(Place(half, category, country or usual_country)):
+                return hit.name_zh
+        return ""
+
+    namesakes = defaultdict(list)
+    for row in np.flatnonzero(np.isfinite(zooms) & (rows.groups != "business")).tolist():
+        place = rows.places[row]
+        if name_zh := chinese(place.name, place.category, place.country):
+            namesakes[name_zh, rows.categories[row], place.country].append(row)
+    # Where islands are points, a large one is one that lies far from any shore.
+    sizes = np.zeros(len(zooms))
+    islands = [row for key, found in namesakes.items() if key[1] == "island" for row in found]
+    shores = np.flatnonzero(np.isin(rows.categories, _SHORES))
+    inland = rows.centres.nearest(np.array(islands, dtype=np.int64), shores)[1]
+    sizes[islands] = np.log2(1 + np.nan_to_num(inland, posinf=0) / 1000).clip(max=5)
+    gains = np.zeros(len(zooms))
+    for found in namesakes.values():
+        likelihood = sizes[found] - zooms[found]
+        gain = np.full(len(found), 1.5)
+        if rows.groups[found[0]] in NATURAL_GROUPS:
+            gain = np.maximum(0.5, zooms[found] - _ATLAS_ZOOM + sizes[found])
+        gains[found] = gain * (likelihood >= likelihood.max() - 0.01)
+    return gains
+
+
+def _country_of_map(rows: Described) -> str:
+    """The country to assume for a row without one: a local hill is not the Matterhorn.
+
+    It is that of most other rows, or else the one of whose well-known towns the map has the
+    greatest share. A map of the world has none.
+    """
+    if rows.centres.spread() > _CONTINENT_DEGREES:
+        return ""
+    if stated := Counter(place.country for place in rows.places if place.country):
+        return max(sorted(stated), key=stated.__getitem__)
+    towns = {rows.places[row].name for row in np.flatnonzero(rows.categories == SETTLEMENT)}
+    known = [place for place, _ in _shipped_gazetteer().entries() if place.category == SETTLEMENT]
+    totals = Counter(place.country for place in known)
+    found = Counter(place.country for place in known if place.name in towns)
+    return max(sorted(found), key=lambda code: found[code] ** 2 / totals[code], default=_NOWHERE)
+
+
+@cache
+def _shipped_gazetteer() -> Gazetteer:
+    return Gazetteer.load()
