@@ -84,7 +84,9 @@ def _settlements_near(ranking: Ranking, centres: Centres) -> tuple[Rows, Rows]:
     classes = prominence // 2
     for each in np.unique(classes[is_settlement]):
         asked = np.flatnonzero(~is_settlement[rows] | (classes[rows] < each))
-        towns, metres = centres.nearest(rows[asked], np.flatnonzero(is_settlement & (classes == each)))
+        towns, metres = centres.nearest(
+            rows[asked], np.flatnonzero(is_settlement & (classes == each))
+        )
         costs = np.where(metres < _FARTHEST_METRES, metres / 1.45 ** min(each, 7), np.inf)
         better = costs < least[asked]
         best[asked[better]], least[asked[better]] = towns[better], costs[better]

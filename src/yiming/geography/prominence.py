@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from yiming.decisions.identity import FeatureIndex, origin_rows
+from yiming.decisions.identity import FeatureIndex
 from yiming.formats import Table
 from yiming.formats.geometry import Geometries, Positions
 from yiming.geography import fame
@@ -37,6 +37,8 @@ _AREA_PIXELS, _LINE_PIXELS = 40, 300
 _POPULATION_KEYS = ("population", "pop_max", "pop_est", "pop")
 _SUBURB_REACH = 10_000.0
 _ENOUGH_TO_OUTLINE_WATER = 1000
+_WIDEST_GAP = 15_000.0
+"""A name farther than this from land is in the open sea, whose width is not its own."""
 _SOME_AREAS = 0.02
 _USUALLY_AREAS = ("park", "institution", "water")
 _GONE = re.compile(
@@ -105,7 +107,7 @@ def rank_places(
     if not any(categories):
         categories = [name.category for name in parse_places(places)]
     rows = _described(places, categories, geometries, index or FeatureIndex.of(places, geometries))
-    origins = origin_rows(places, geometries, translations) if translations else {}
+    origins = _origin_rows(rows, translations)
     attributes = Attributes(table)
 
     usual, weights = np.array(list(map(_rule, categories, rows.keys))).T
@@ -132,6 +134,18 @@ def rank_places(
 
     prominence = np.where(never, 0, (LAST_ZOOM - zooms).clip(_LEAST_PROMINENCE)).round(2)
     return Ranking(*_by_feature(prominence, rows.feature), categories, origins)
+
+
+def _origin_rows(rows: fame.Described, translations: Sequence[Translation]) -> dict[int, int]:
+    named: dict[str, list[int]] = {each.origin: [] for each in translations if each.origin}
+    for row, place in enumerate(rows.places):
+        named.get(place.name, []).append(row)
+    origins = {}
+    for row, each in enumerate(translations):
+        if found := [other for other in named.get(each.origin, ()) if other != row]:
+            metres = rows.centres.metres(np.full(len(found), row), np.array(found))
+            origins[row] = found[np.argmin(metres)]
+    return origins
 
 
 def _described(
@@ -212,7 +226,7 @@ def _open_water(geometries: Geometries, rows: fame.Described) -> Floats:
         # Where names are sparse anyway, a gap says nothing.
         spacing = centres.spacing(shores, land)
         is_open = (gaps > 3 * spacing) & (gaps > 2000)
-        widths[waters[is_open]] = 3 * gaps[is_open]
+        widths[waters[is_open]] = 3 * gaps[is_open].clip(max=_WIDEST_GAP)
     return widths
 
 
@@ -251,7 +265,7 @@ def _suburbs(rows: fame.Described, zooms: Floats, usual: Floats) -> Floats:
     towns = np.flatnonzero(settled & (usual <= _RULES["town"].zoom))
     suburbs = np.flatnonzero(settled & (usual == _RULES["suburb"].zoom))
     suburbs, towns = centres.within(suburbs, towns, _SUBURB_REACH)
-    costs = zooms[towns] + centres.metres(suburbs, towns) / _SUBURB_REACH
+    costs = zooms[towns] + 4 * centres.metres(suburbs, towns) / _SUBURB_REACH
     owners = towns[_first_of_each(suburbs, costs)]
     return np.asarray(1.5 * np.log10(1 + np.bincount(owners, minlength=len(usual))))
 

@@ -4,18 +4,23 @@ import base64
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import numpy as np
+import opencc
 import shapely
 
 from yiming.maps.scene import Scene
 from yiming.maps.style import KINDS, LAND, NOTE
+from yiming.names.chinese import is_chinese, simplified
+from yiming.names.datafiles import read_rows, split_cell
+from yiming.names.pinyin import spellings_of
 
 STATIC = Path(__file__).with_name("static")
-SCRIPTS = ("leaflet/leaflet.js", "labels.js", "map.js")
+SCRIPTS = ("leaflet/leaflet.js", "labels.js", "map.js", "search.js")
 STYLES = ("leaflet/leaflet.css", "map.css")
 """The files under STATIC that a page must load, in order, to call `YimingMap.create`."""
 
@@ -67,6 +72,30 @@ def map_data(scene: Scene) -> dict[str, Any]:
             [round(zoom, 1), row, *own]
             for (zoom, row, _), own in zip(scene.labels, lines, strict=True)
         ],
+    }
+
+
+def search_tables(chinese: Iterable[str]) -> dict[str, Any]:
+    """What `YimingSearch.create` needs to know of the languages, for names with these texts."""
+    characters = sorted(filter(is_chinese, set("".join(chinese))))
+    simple = simplified(" ".join(characters)).split()
+    # Traditional forms are only looked for here, so a wrong conversion does no harm.
+    traditional = opencc.OpenCC("s2t").convert(" ".join(simple)).split()
+    pairs = [*zip(traditional, simple, strict=True), *zip(characters, simple, strict=True)]
+    abbreviations = defaultdict(set)
+    for shorts, *meanings in read_rows("abbreviations.tsv"):
+        for meaning in filter(None, meanings[:2]):
+            forms = {*split_cell(shorts.lower()), meaning.lower()}
+            for form in forms:
+                abbreviations[form] |= forms - {form}
+    return {
+        "abbreviations": {
+            # These are patterns: St stands for the whole word Saint, and not for its start.
+            word: sorted(rf"{form}\b" for form in forms)
+            for word, forms in sorted(abbreviations.items())
+        },
+        "simplified": {one: other for one, other in dict(pairs).items() if one != other},
+        "pinyin": {character: spellings_of(character) for character in simple},
     }
 
 
