@@ -34,13 +34,15 @@ class Row:
     ref: str = ""
     src_tag: str = ""
     tgt_tag: str = ""
+    plural: str = ""
+    """For one form of a plural entry, the entry's other source text."""
 
     def cleaned(self) -> "Row":
         """The row with normalised languages, and normalised text within the length limit."""
         src, hyp, ref = map(clean_segment, (self.src, self.hyp, self.ref))
         src_lang, src_tag = _code_and_tag(self.src_lang, self.src_tag)
         tgt_lang, tgt_tag = _code_and_tag(self.tgt_lang, self.tgt_tag)
-        return Row(src, hyp, src_lang, tgt_lang, ref, src_tag, tgt_tag)
+        return Row(src, hyp, src_lang, tgt_lang, ref, src_tag, tgt_tag, self.plural)
 
 
 @cache

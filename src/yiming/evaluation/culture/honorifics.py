@@ -8,11 +8,10 @@ import regex
 
 from yiming.errors import InputError
 from yiming.evaluation.culture.judgement import Judgement, not_translated
-from yiming.evaluation.hallucination.findings import quoted
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.matching import TermMatcher
 from yiming.evaluation.text.word_breaks import Morpheme, morphemes
-from yiming.evaluation.text.words import language_data
+from yiming.evaluation.text.words import language_data, quoted
 from yiming.languages import language_of, normalise_language
 
 _QUOTATION = regex.compile(r"「[^「」]*」|『[^『』]*』|“[^“”]*”|\"[^\"]*\"|[(（][^()（）]*[)）]")

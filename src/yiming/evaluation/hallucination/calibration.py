@@ -1,6 +1,7 @@
 """The thresholds and weights in `data/calibration.toml`, fitted by `benchmarks/fit_checks.py`."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.words import language_data
@@ -9,7 +10,10 @@ from yiming.evaluation.text.words import language_data
 def for_pair(name: str, row: Row) -> float:
     """A value for the row's language pair: a part for its source plus a part for its target."""
     table = language_data("calibration")[name]
-    return float(table["from"][row.src_lang] + table["to"][row.tgt_lang])
+    sides = (table["from"], row.src_lang), (table["to"], row.tgt_lang)
+    # A language that was not fitted gets the usual length, and the most lenient limits.
+    unfitted = fmean if name == "length" else max
+    return float(sum(part.get(code, unfitted(part.values())) for part, code in sides))
 
 
 def weighted_sums(name: str, features: Mapping[str, float]) -> dict[str, float]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from yiming.errors import InputError
+from yiming.evaluation.critical import CriticalFinding, exact_findings
 from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, load_encoder
 from yiming.evaluation.hallucination.calibration import weighted_sums
 from yiming.evaluation.hallucination.findings import Finding, Kind
@@ -33,10 +34,20 @@ _PASSAGES = "missing, added or replaced passages, unless they change the length 
 
 @dataclass(frozen=True)
 class Verdict:
-    """One row's findings, and its risk of being a hallucination from 0 to 1."""
+    """What was found in one row."""
 
     findings: tuple[Finding, ...]
+    """Its hallucinations."""
     risk: float
+    """How likely it is to be a hallucination, from 0 to 1."""
+    critical: tuple[CriticalFinding, ...] = ()
+    similarity: float | None = None
+    """How close the two texts are in meaning: about 0.9 for a translation, and below 0.4 for
+    unrelated texts. None without embeddings."""
+
+    @property
+    def critical_kinds(self) -> list[str]:
+        return list(dict.fromkeys(finding.kind.value for finding in self.critical))
 
     @property
     def kinds(self) -> list[str]:
@@ -131,4 +142,6 @@ def _verdict(row: Row, meaning: Meaning | None) -> Verdict:
         findings = list({finding.kind: finding for finding in findings}.values())
     # The last model that applies is the one that reads most.
     *_, log_odds = weighted_sums("risk", risk_features(row, meaning)).values()
-    return Verdict(tuple(findings), risk_of(log_odds, findings))
+    similarity = meaning.features["similarity"] if meaning else None
+    critical = tuple(exact_findings(row))
+    return Verdict(tuple(findings), risk_of(log_odds, findings), critical, similarity)

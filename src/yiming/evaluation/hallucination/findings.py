@@ -20,11 +20,3 @@ class Kind(StrEnum):
 class Finding:
     kind: Kind
     reason: str
-
-
-def quoted(text: str, limit: int = 60) -> str:
-    """A passage for a reason: on one line, in quotes, shortened in the middle."""
-    text = " ".join(text.split())
-    if len(text) > limit:
-        text = f"{text[: limit // 2]}…{text[-limit // 2 :]}"
-    return f"“{text}”"

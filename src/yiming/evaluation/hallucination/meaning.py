@@ -14,10 +14,10 @@ import regex
 from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, Encoder, Encoding
 from yiming.evaluation.hallucination.alignment import align
 from yiming.evaluation.hallucination.calibration import for_pair, weighted_sums
-from yiming.evaluation.hallucination.findings import Finding, Kind, quoted
+from yiming.evaluation.hallucination.findings import Finding, Kind
 from yiming.evaluation.hallucination.length import length_deviation
 from yiming.evaluation.rows import Row
-from yiming.evaluation.text.words import language_data, size_of
+from yiming.evaluation.text.words import language_data, quoted, size_of
 
 SHORTEST_ALIGNED = 20
 """Letters that a source needs before its passages are looked at one by one."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import regex
 
-from yiming.evaluation.hallucination.findings import Finding, Kind, quoted
-from yiming.evaluation.text.words import size_of, words_of
+from yiming.evaluation.hallucination.findings import Finding, Kind
+from yiming.evaluation.text.words import quoted, size_of, words_of
 
 _LAUGHTER = frozenset("哈呵嘿嘻啊ㅋㅎㅠㅜ하wkhajeахه5ーあは")
 _SYMBOL_LOOP = regex.compile(r"(([^\w\s]{1,3})(?:\s?\2){2,})")

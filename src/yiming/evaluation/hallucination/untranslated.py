@@ -8,7 +8,7 @@ from itertools import groupby
 
 import regex
 
-from yiming.evaluation.hallucination.findings import Finding, Kind, quoted
+from yiming.evaluation.hallucination.findings import Finding, Kind
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.detection import simplified_only
 from yiming.evaluation.text.words import (
@@ -16,6 +16,7 @@ from yiming.evaluation.text.words import (
     common_words,
     copied_words,
     listed_words,
+    quoted,
     size_of,
     words_of,
 )

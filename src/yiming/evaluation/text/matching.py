@@ -1,13 +1,15 @@
 """Find terms in a text by its language's rules for word boundaries and case."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import regex
 from rapidfuzz.distance import Prefix
 
+from yiming.evaluation.text.lemmas import has_lemmas, lemma_of
 from yiming.evaluation.text.word_breaks import word_spans
 from yiming.languages import fold_case, language_of
 
@@ -17,6 +19,7 @@ _IGNORED = regex.compile(r"[\p{Cf}\u0640\u064b-\u0652\u0670\u093c]")
 _LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Thai}\p{Hangul}]]"
 _IS_LETTER = regex.compile(_LETTER, regex.V1)
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _ARABIC_PREFIX = "(?:[وف]?(?:[بك]?ال|لل|[بل])?)"
 _ARABIC_SUFFIX = "(?:ك|كم|ه|ها|هم|نا|ي)?"
 _MALAY_SUFFIX = "(?:nya|mu|ku|lah|kah)?"
@@ -56,6 +59,37 @@ class TermMatcher:
 
     def occurrences(self, text: str) -> Iterator[Occurrence]:
         """Each place where a term stands in a text that is in NFC."""
+        found = list(self._by_pattern(text))
+        yield from found
+        if self._inflected and has_lemmas(self._language):
+            matched = {occurrence.term for occurrence in found}
+            yield from (each for each in self._by_lemma(text) if each.term not in matched)
+
+    def _by_lemma(self, text: str) -> Iterator[Occurrence]:
+        """Forms that change the stem, which no ending describes: Tücher, людей, chevaux."""
+        if not self._terms:
+            return
+        words = list(_WORD.finditer(text))
+        lemmas = [lemma_of(word[0], self._language) for word in words]
+        for index, lemma in enumerate(lemmas):
+            # The last part of a German compound is inflected as it is alone.
+            ends = range(len(lemma) - 3) if self._language == "de" else ()
+            for first in {lemma, *(lemma[start:] for start in ends)}:
+                for term, rest in self._lemmas.get(first, ()):
+                    if lemmas[index + 1 : index + 1 + len(rest)] == rest:
+                        yield Occurrence(term, words[index].start(), words[index + len(rest)].end())
+
+    @cached_property
+    def _lemmas(self) -> dict[str, list[tuple[str, list[str]]]]:
+        """By the lemma of its first word, each term of plain words with its other lemmas."""
+        index = defaultdict(list)
+        for _, term, words in self._terms:
+            lemmas = [lemma_of(word, self._language) for word in _WORD.findall(term)]
+            if all(map(_LETTERS.fullmatch, words)) and lemmas:
+                index[lemmas[0]].append((term, lemmas[1:]))
+        return index
+
+    def _by_pattern(self, text: str) -> Iterator[Occurrence]:
         folded = text.translate(self._folding)
         held = [(term, words) for longest, term, words in self._terms if longest in folded]
         if not held:
@@ -116,7 +150,9 @@ def _pattern(
 def _word_pattern(word: str, language: str, inflected: bool) -> str:
     stem = _stem(word, language) if inflected else word
     pattern: str = regex.escape(stem)
-    if inflected and language_of(language).spaced and _LETTERS.match(word[-1]):
+    if inflected and language == "ar" and len(word) == 3 and word.endswith("ه"):
+        pattern += "(?:ه|ا?ت)"  # The feminine ending changes before a suffix: سلة, سلتك.
+    elif inflected and language_of(language).spaced and _LETTERS.match(word[-1]):
         longest = len(word) - len(stem) + _longest_ending(word, language)
         pattern += rf"[\p{{L}}\p{{M}}]{{0,{longest}}}"
     # Clitics are written onto the word; on two letters they would make other words.
@@ -142,7 +178,7 @@ def _stem(word: str, language: str) -> str:
         return word[:-1] if len(word) > 4 and word[-1] in "çkptкқп" else word
     if language == "ar":
         word = word.removeprefix("ال") if len(word) > 4 else word
-        return word.removesuffix("ه") if len(word) > 3 else word
+        return word.removesuffix("ه") if len(word) > 2 else word
     if language in ("id", "ms", *_SEGMENTED) or len(word) <= 3:
         return word
     stemmer = _stemmer(language)

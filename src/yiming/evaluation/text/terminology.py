@@ -6,7 +6,7 @@ from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.files import located
-from yiming.evaluation.text.matching import TermMatcher
+from yiming.evaluation.text.matching import Occurrence, TermMatcher
 from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import read_table
 from yiming.formats.table import column_key
@@ -32,7 +32,13 @@ class TermBase:
         return cls(_concepts(path, encoding))
 
     def terms_in(self, source: str, src_lang: str, tgt_lang: str) -> dict[str, list[str]]:
-        """The terms that a source holds. One that stands inside a longer term does not count."""
+        """The terms that a source holds, each with its accepted translations."""
+        return {found.term: forms for found, forms in self.occurrences(source, src_lang, tgt_lang)}
+
+    def occurrences(
+        self, source: str, src_lang: str, tgt_lang: str
+    ) -> list[tuple[Occurrence, list[str]]]:
+        """Where a source has each term. One that stands inside a longer term does not count."""
         if (src_lang, tgt_lang) not in self._pairs:
             pair: dict[str, list[str]] = {}
             for concept in self._concepts:
@@ -40,10 +46,11 @@ class TermBase:
                     pair.setdefault(term, []).extend(concept[tgt_lang])
             self._pairs[src_lang, tgt_lang] = pair, TermMatcher(pair, src_lang, inflected=True)
         terms, matcher = self._pairs[src_lang, tgt_lang]
-        found, covered = {}, 0
-        for term, _, end in sorted(matcher.occurrences(source), key=lambda o: (o.start, -o.end)):
-            if end > covered:
-                found[term], covered = list(terms[term]), end
+        found, covered = [], 0
+        for occurrence in sorted(matcher.occurrences(source), key=lambda o: (o.start, -o.end)):
+            if occurrence.end > covered:
+                found.append((occurrence, list(terms[occurrence.term])))
+                covered = occurrence.end
         return found
 
 

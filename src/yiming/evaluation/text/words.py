@@ -1,6 +1,7 @@
 """The words of a text in any script, and how much each one says."""
 
 import tomllib
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -14,14 +15,17 @@ _LATIN = r"[\p{Latin}\d][\p{Latin}\p{M}\d]*"
 _WORD = regex.compile(
     rf"(?P<Latin>{_LATIN}(?:[-'’._&/]{_LATIN})*)|"
     + "|".join(rf"(?P<{name}>[\p{{scx={name}}}&&[\p{{L}}\p{{M}}]]+)" for name in _SCRIPTS)
-    + r"|(?P<Other>[[\p{L}\p{M}]--\p{Latin}]+)",
+    # A mark alone is no word: U+FE0F follows many emoji.
+    + r"|(?P<Other>[\p{L}--[\p{Latin}\p{Common}]][[\p{L}\p{M}]--\p{Latin}]*)",
     regex.V1,
 )
 _PLAIN = regex.compile(r"\p{L}[\p{L}\p{M}'’-]*")
-# Links, addresses, handles, tags and placeholders, which translators rightly leave alone.
+# Links, addresses, handles, tags and placeholders, which translators rightly leave alone. An
+# address is read in ASCII, since Chinese and Japanese put no space around it.
 _VERBATIM = regex.compile(
-    r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]+@[\w.-]+|[@#][\p{Latin}\d_]+"
-    r"|</?[A-Za-z][^<>]*>|\{[ -z|~]*\}|&[a-z]+;|%(?:\(\w+\))?[sd]\b|`[^`]+`"
+    r"(?:https?://|www\.)[!-~]+|(?<![A-Za-z\d_.+-])[A-Za-z\d_.+-]+@[A-Za-z\d.-]+"
+    r"|[@#][\p{Latin}\d_]+|</?[A-Za-z][^<>]*>|\{\s*\w+,\s*(?:plural|select\w*),|\{[\w.:,!$ ]*\}"
+    r"|&[a-z]+;|%(?:\(\w+\)|\d\$)?[\d.]*l*[sdfiru@](?![a-z])|`[^`]+`"
 )
 
 
@@ -50,10 +54,23 @@ def words_of(text: str) -> tuple[Word, ...]:
     words = []
     for match in _WORD.finditer(_VERBATIM.sub(lambda found: " " * len(found[0]), text)):
         word, script = match[0], str(match.lastgroup)
+        script = _script_of(word[0]) if script == "Other" else script
         size = len(word) * LETTERS_PER_CHARACTER.get(script, 1.0)
         key = word.replace("İ", "i").lower().replace("’", "'")
         words.append(Word(word, key, script, size, match.start()))
     return tuple(words)
+
+
+@cache
+def _script_of(letter: str) -> str:
+    """The ISO 15924 code of a rarer script, as `Language.scripts` gives it."""
+    from babel import Locale
+
+    for code in Locale("en").scripts:
+        with suppress(regex.error):  # CLDR also names variants that Unicode does not encode.
+            if regex.match(rf"\p{{sc={code}}}", letter):
+                return str(code)
+    return "Other"
 
 
 def size_of(text: str) -> float:
@@ -69,6 +86,14 @@ def copied_words(text: str, source: str) -> list[bool]:
         or (word.script != "Latin" and word.script != "Cyrillic" and word.text in source)
         for word in words_of(text)
     ]
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """A passage for a message: on one line, in quotes, and shortened in the middle."""
+    text = " ".join(text.split())
+    if len(text) > limit:
+        text = f"{text[: limit // 2]}…{text[-limit // 2 :]}"
+    return f"“{text}”"
 
 
 @cache
