@@ -147,12 +147,18 @@ class NumeralReader:
             return [Quantity(start, word_end, set(), False, weekday=int(min(roles["weekday"])))]
         months = roles.pop("month", set()) | roles.pop("short month", set())
         roles.pop("weekday", None)
-        if months and not roles:
+        has_day = HAS_DIGIT.search(self.text, max(0, start - 7), word_end + 3) is not None
+        if months and (not roles or has_day):  # French "sept" is a month or a number.
             is_name = self.words.code != "en" or self.original[start].isupper()
-            month = int(min(months)) if is_name and self._is_date(start, word_end, length) else 0
+            # Short names are often other words: May, mars.
+            month = int(min(months)) if is_name and not roles and (length > 4 or has_day) else 0
             found = is_whole_word or entry.ending <= 2 or length > 3
-            return [Quantity(start, word_end, months, False, month=month)] if found else []
-        values = months.union(*roles.values())
+            return (
+                [Quantity(start, word_end, months.union(*roles.values()), False, month=month)]
+                if found
+                else []
+            )
+        values = set().union(*roles.values())
         if not values or (length < 3 and entry.ending > 3 and not is_inflected):
             return []
         is_plain = word not in self.words.ambiguous and "*" not in self.words.ambiguous
@@ -165,10 +171,6 @@ class NumeralReader:
             quantity.scale = max(roles["scale"])
             quantity.end = word_end if not is_whole_word and word[-1] < "가" else end
         return [quantity]
-
-    def _is_date(self, start: int, end: int, length: int) -> bool:
-        """Whether a word is surely a month. Short names are often other words: May, mars."""
-        return length > 4 or HAS_DIGIT.search(self.text, max(0, start - 7), end + 3) is not None
 
     def _compose(self, atoms: deque[Quantity]) -> Quantity:
         """Take the atoms of one number from the list: "two hundred and five", "12万8000"."""
