@@ -26,6 +26,7 @@ from yiming.formats.layers import (
     write_layer,
 )
 from yiming.formats.parts import Parts
+from yiming.formats.provenance import extract_metadata, update_extract_path
 from yiming.formats.spill import Spill
 from yiming.formats.table import Reading, Shapes, Table
 from yiming.progress import log
@@ -74,17 +75,26 @@ def write_geopackage(parts: Parts, file: Path, target: Path) -> None:
     if isinstance(package := parts[0].original, Package):
         try:
             _write_copy(parts, package.path, file)
+            update_extract_path(file, parts[0], target)
         except sqlite3.Error as error:
             raise InputError(f"cannot write {target} ({error}); write .geojson instead") from None
         return
     shapes = Spill(map(shapes_of, parts))
     known = next(filter(None, shapes), None)
     kind = known and geometry_type(filter(None, shapes))
+    metadata = extract_metadata(parts[0], target)
     for table, own in zip(parts, shapes, strict=True):
-        _append(table, known and (own or Shapes([None] * len(table), known.crs)), kind, file)
+        located = known and (own or Shapes([None] * len(table), known.crs))
+        _append(table, located, kind, file, metadata)
 
 
-def _append(table: Table, shapes: Shapes | None, kind: str | None, file: Path) -> None:
+def _append(
+    table: Table,
+    shapes: Shapes | None,
+    kind: str | None,
+    file: Path,
+    metadata: dict[str, str] | None,
+) -> None:
     columns: list[pl.Series] = []
     for series in table.frame:  # SQLite does not tell Name from name.
         name = unused_name(series.name, [column.name for column in columns])
@@ -98,6 +108,7 @@ def _append(table: Table, shapes: Shapes | None, kind: str | None, file: Path) -
         layer=file.stem.replace("gpkg", "layer", 1) if file.stem[:4] == "gpkg" else file.stem,
         geometry_type=kind,
         append=file.exists(),
+        dataset_metadata=metadata,
         layer_options={
             "FID": unused_name("fid", names),
             "GEOMETRY_NAME": unused_name("geom", names),
