@@ -76,7 +76,6 @@ _OTHER_SPELLINGS = (
     (r"@[a-z]+$", ""),
     (r"-r([a-z]{2})$", r"-\1"),  # Android: zh-rTW
     (r"^b-", ""),  # Android: b+sr+Latn
-    (r"-xx$", ""),  # mBART: en_XX
 )
 _PAIR_SEPARATOR = re.compile(r"\s*(?:->|[-_:>→/, ])\s*")
 
@@ -157,6 +156,15 @@ def display_name(tag: str) -> str:
     subtags = language_tag(tag).split("-")[1:]
     details = [_english().scripts.get(s) or _english().territories[s] for s in subtags]
     return language_of(tag).name + (f" ({', '.join(details)})" if details else "")
+
+
+def is_same_variety(tag: str, other: str) -> bool:
+    """Whether two tags can name one text: `zh` and `zh-Hant` fit `zh-TW`, and `zh-CN` does not."""
+    (code, *subtags), (other_code, *other_subtags) = tag.split("-"), other.split("-")
+    if code != other_code or not (subtags and other_subtags):
+        return code == other_code
+    regions = {subtag for subtag in (*subtags, *other_subtags) if len(subtag) < 4}
+    return len(regions) < 2 and language_of(tag).script == language_of(other).script
 
 
 def tag_pair(pair: str) -> tuple[str, str]:

@@ -22,7 +22,7 @@ from yiming.languages import (
      ("nld", "nl"), ("Italian", "it"), ("Scottish Gaelic", "gd"), ("iw", "he"), ("no", "no"),
      ("sr_RS@latin", "sr-Latn-RS"), ("b+sr+Latn", "sr-Latn"), ("zh-rTW", "zh-TW"),
      ("de_DE.UTF-8", "de-DE"), ("ca-ES-valencia", "ca-ES"), ("de-DE-1996", "de-DE"),
-     ("en-US-x-shop", "en-US"), ("en_XX", "en"), ("ckb", "ckb"), ("en-UK", "en-GB")],
+     ("en-US-x-shop", "en-US"), ("ckb", "ckb"), ("en-UK", "en-GB")],
 )  # fmt: skip
 def test_tags(given, tag):
     assert language_tag(given) == tag

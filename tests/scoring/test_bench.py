@@ -1,12 +1,12 @@
 """Whole runs: the measures, the composite score, the gate and the commands."""
 
 import json
-from statistics import fmean
 
+import numpy as np
 import pytest
 
 from yiming.errors import InputError
-from yiming.evaluation.bench import judging, run
+from yiming.evaluation.bench import judging, options
 from yiming.evaluation.bench.gate import Gate, parse_thresholds
 from yiming.evaluation.bench.results import read_results
 from yiming.evaluation.comet import CometScores
@@ -16,6 +16,7 @@ from yiming.evaluation.report.terminal import results_text
 from yiming.evaluation.scoring import score
 from yiming.llm import Reply
 
+RATES = ("hallucination", "critical")
 FLAWS = {
     "news/1": "The train to the airport leaves every twenty minutes.",
     "shop/1": "Wir senden Ihnen innerhalb von drei Tagen das Geld.",
@@ -38,19 +39,21 @@ def test_each_fault_lowers_its_own_measure_and_level(bench, system):
     reference = "Wir sehen uns morgen am Bahnhof, sei bitte pünktlich."
     noisy = score([FLAWS["noise/1/chat"]], [reference], "de").systems["system"]["bleu"].score
     expected = {
-        "hallucination": 100 / 3,
+        "hallucination": 25,
         "noisy_bleu": noisy,
         "bleu_drop": 100 - noisy,
         "terminology": 0,
         "names_bleu2": 50,
         "taboo": 0,
         "honorifics": 100,
-        "general": fmean([flawed["general_chrf"], 100 - 100 / 3, noisy]),
-        "domain": fmean([flawed["domain_chrf"], 0, 50]),
         "culture": 50,
-        "composite": fmean([flawed["general"], flawed["domain"], 50]),
+        "composite": np.mean([flawed["general"], flawed["domain"], 50]),
     }
     assert {name: flawed[name] for name in expected} == pytest.approx(expected, abs=1e-3)
+    for level in ("general", "domain"):
+        shares = results.columns[level].shares
+        parts = {n: 100 - flawed[n] if n.endswith(RATES) else flawed[n] for n in shares}
+        assert flawed[level] == pytest.approx(sum(shares[n] * parts[n] for n in shares), abs=1e-3)
     own = results.systems["flawed"]
     assert own.hallucinations == {"untranslated": 1}
     assert own.breakdowns["scenario"]["shop/review"]["chrf"] == 100
@@ -63,7 +66,7 @@ def test_a_failed_request_counts_against_the_system_and_is_shown(bench, system, 
     results = bench(("flaky", system(failures)))
     flaky = values(results, "flaky")
     assert [flaky[name] for name in ("failed", "taboo", "terminology")] == [25, 0, 0]
-    assert flaky["hallucination"] == pytest.approx(100 / 3, abs=1e-3)
+    assert flaky["hallucination"] == 25
     assert "Failed: flaky, 1: no  [2Janswer" in results_text(results)
     lines = (tmp_path / "out" / "segments.jsonl").read_text(encoding="utf-8").splitlines()
     assert [row["id"] for row in map(json.loads, lines) if row["error"]] == list(failures)
@@ -91,25 +94,27 @@ def test_each_domain_uses_its_mos_model_and_a_failure_scores_nothing(
     bench, system, monkeypatch, tmp_path
 ):
     check = judging.check
-    monkeypatch.setattr(run, "load_encoder", lambda: None)
-    monkeypatch.setattr(run, "load_mos", lambda model: None)
+    monkeypatch.setattr(options, "load_encoder", lambda: None)
+    monkeypatch.setattr(options, "load_mos", lambda model: None)
     monkeypatch.setattr(judging, "check", lambda rows, embeddings: check(rows, embeddings=False))
     monkeypatch.setattr(judging, "predict_mos", lambda rows, m: MosScores([4] * len(rows), m.name))
     monkeypatch.setattr(neural, "comet_scores", lambda rows, m: CometScores([0.8] * len(rows), m))
+    monkeypatch.setattr(neural, "learned_scores", lambda rows: (np.full(len(rows), 60), "mine"))
     flaky = system({"shop/2": Reply(error="down")})
-    options = {"embeddings": True, "mos": {"shop": tmp_path / "e-mos"}, "comet": "model"}
-    results = bench(("flaky", flaky), only=["shop"], **options)
+    chosen = {"embeddings": True, "mos": {"shop": tmp_path / "e-mos"}, "comet": "model"}
+    results = bench(("flaky", flaky), only=["shop"], **chosen)
     found = values(results, "flaky")
     assert (found["mos"], found["comet"], results.signatures["mos shop"]) == (2, 40, "e-mos")
-    assert found["domain"] == pytest.approx(fmean([found["domain_chrf"], 40, 100]), abs=1e-3)
+    assert found["learned"] == 30
+    assert {"mos", "domain_comet", "domain_learned"} < results.columns["domain"].shares.keys()
 
 
 def test_without_an_encoder_a_run_goes_on_but_a_gate_stops(bench, system, monkeypatch):
     def absent():
         raise InputError("no encoder")
 
-    monkeypatch.setattr(run, "load_encoder", absent)
-    monkeypatch.setattr(run, "load_mos", lambda model: None)
+    monkeypatch.setattr(options, "load_encoder", absent)
+    monkeypatch.setattr(options, "load_mos", lambda model: None)
     assert any("no encoder" in note for note in bench(("a", system()), embeddings=True).notes)
     with pytest.raises(InputError, match="no encoder; or run with --no-embeddings"):
         bench(("a", system()), embeddings=True, gate=Gate({"composite": 1}))
@@ -122,33 +127,26 @@ def test_thresholds_follow_each_scores_direction(bench, system):
     assert results.gate[-1].found == "not measured"
 
 
-def test_a_significant_regression_fails_the_gate_and_a_chance_one_does_not(bench, suite):
-    item = {"src": "Good morning", "ref": "Guten Morgen", "src_lang": "en", "tgt_lang": "de"}
-    (suite / "news.jsonl").write_text(f"{json.dumps(item)}\n" * 20)
-
-    def wrong(count):
-        return lambda _: [Reply("Gute Nacht")] * count + [Reply("Guten Morgen")] * (20 - count)
-
-    systems = ("old", wrong(0)), ("close", wrong(1)), ("worse", wrong(12))
-    results = bench(*systems, only=["news"], gate=Gate(no_worse=["ter"]))
-    assert {check.system: check.passed for check in results.gate} == {"close": True, "worse": False}
-
-
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("mistake", "message"),
     [
         ({"gate": Gate({"blue": 1})}, "no score 'blue'"),
         ({"gate": Gate({"bleu@en-fr": 1})}, "no pair, scenario or set 'en-fr'"),
         ({"gate": Gate(no_worse=["bleu"])}, "baseline first"),
         ({"gate": Gate(systems=["b"])}, "is no system"),
+        ({"gate": Gate(no_worse=["bleu=-1"])}, "negative margin"),
+        ({"baseline": "b"}, "--baseline b is no system"),
+        ({"weights": {"bleu": 1}}, "cannot have a weight"),
+        ({"weights": {"chrf": -1}}, "give 0 or more"),
+        ({"metrics": {"chrf": "cat"}}, "cannot be called"),
         ({"only": ["shoop"]}, "no set 'shoop'"),
         ({"pairs": ["en-fr"]}, "en-fr"),
         ({"mos": {"news": "model"}}, "no such domain set"),
     ],
 )
-def test_a_mistake_stops_the_run_before_any_system_is_asked(bench, options, message):
+def test_a_mistake_stops_the_run_before_any_system_is_asked(bench, mistake, message):
     with pytest.raises(InputError, match=message):
-        bench(("a", lambda _: pytest.fail("asked")), **options)
+        bench(("a", lambda _: pytest.fail("asked")), **mistake)
 
 
 @pytest.mark.parametrize("rule", ["ter>=50", "bleu<=50", "bleu", "bleu=nan"])
@@ -180,6 +178,6 @@ def test_a_system_that_answers_nothing_fails_without_any_threshold(bench):
 
 
 def test_results_of_a_later_format_are_refused(tmp_path):
-    (tmp_path / "results.json").write_text('{"format": 2}')
+    (tmp_path / "results.json").write_text('{"format": 3}')
     with pytest.raises(InputError, match="later version"):
         read_results(tmp_path)

@@ -39,7 +39,10 @@ def test_the_page_keeps_text_as_text_and_loads_nothing(bench, system, browser, t
 
     assert len(requests) == 1
     assert page.locator("img, script").count() == 0
-    assert page.locator("#leaderboard tbody th").all_inner_texts() == ["1. good", f"2. {MARKUP}"]
+    assert page.locator("#leaderboard tbody th").all_inner_texts() == [
+        "1. good baseline",
+        f"2. {MARKUP}",
+    ]
     assert MARKUP in page.locator("#failures").inner_text()
     assert page.locator("#levels .bar").count() == 6
 

@@ -8,6 +8,7 @@ import pytest
 
 from yiming.errors import InputError
 from yiming.evaluation.systems import Request, SystemOptions, open_systems
+from yiming.llm import AnswerCache
 
 REQUESTS = [
     Request("a/1", "one $(touch pwned) {text}", "en", "de"),
@@ -32,7 +33,9 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def ask(tmp_path):
     def ask(spec, requests=REQUESTS, **options):
-        systems = open_systems([spec], requests, SystemOptions(**options), tmp_path / "cache")
+        systems = open_systems(
+            [spec], requests, SystemOptions(**options), AnswerCache(tmp_path / "cache")
+        )
         return [
             reply.error or reply.text for system in systems.values() for reply in system(requests)
         ]

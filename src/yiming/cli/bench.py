@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from yiming.cli.options import BaseUrl, Encoding
 from yiming.cli.score import AsJson, Workers
+from yiming.errors import InputError
 from yiming.machine import cores
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def run(
             "-s",
             metavar="[NAME=]SPEC",
             help="A file of outputs, cmd:COMMAND, openai:MODEL[@URL], hf:MODEL, names:ENGINE or"
-            " copy. Repeat to compare with the first.",
+            " copy. Repeat to compare.",
         ),
     ] = None,
     output: Annotated[
@@ -54,7 +55,15 @@ def run(
     ] = None,
     no_worse: Annotated[
         list[str] | None,
-        Option(metavar="SCORE", help="Exit 1 if significantly worse than the first system."),
+        Option(
+            metavar="SCORE[=MARGIN]",
+            help="Exit 1 unless shown to be within the margin of the baseline."
+            "  [default margin: 1 point of 100]",
+        ),
+    ] = None,
+    baseline: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The system to compare with.  [default: the first]"),
     ] = None,
     gate: Annotated[
         list[str] | None, Option(metavar="NAME", help="Hold only this system to the gate.")
@@ -64,7 +73,7 @@ def run(
     ] = None,
     taboo_list: Annotated[list[Path] | None, Option(help="More taboo words.")] = None,
     no_embeddings: Annotated[
-        bool, Option("--no-embeddings", help="Download nothing; leave out MOS and mistranslation.")
+        bool, Option("--no-embeddings", help="Download nothing; leave out every check of meaning.")
     ] = False,
     mos: Annotated[
         list[str] | None, Option(metavar="SET=DIR", help="The MOS model of a domain set.")
@@ -73,18 +82,34 @@ def run(
     comet_model: Annotated[
         str | None, Option(metavar="MODEL", help="Add COMET with this model.")
     ] = None,
+    metric: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=COMMAND",
+            help="Your own metric: it reads a JSON row a line and writes a score of 0 to 100.",
+        ),
+    ] = None,
+    weight: Annotated[
+        list[str] | None,
+        Option(metavar="SCORE=WEIGHT", help="A measure's or level's weight, such as comet=8."),
+    ] = None,
+    ratings: Annotated[
+        Path | None, Option(help="People's ratings: a table with src, hyp and score.")
+    ] = None,
+    scale: Annotated[str, Option(metavar="LOW:HIGH", help="The scale of --ratings.")] = "1:5",
     base_url: BaseUrl = None,
     prompt: Annotated[
         str | None, Option(help="For language models, with {text}, {src_lang} and {tgt_lang}.")
     ] = None,
     timeout: Annotated[float, Option(min=0.1, help="Seconds for a command's batch.")] = 600,
-    fresh: Annotated[bool, Option("--fresh", help="Discard the cached answers first.")] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Do not resume an unfinished run.")] = False,
+    reuse: Annotated[bool, Option("--reuse", help="Reuse a finished run's answers too.")] = False,
     encoding: Encoding = None,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a suite on systems; print the leaderboard and write results.json and report.html."""
-    from yiming.evaluation.bench.gate import Gate, parse_thresholds
+    """Run a suite on systems; print the leaderboard and write the reports."""
+    from yiming.evaluation.bench.gate import Gate, parse_number, parse_thresholds
     from yiming.evaluation.bench.run import BenchOptions, run_bench
     from yiming.evaluation.comet import DEFAULT_COMET
     from yiming.evaluation.suites.suite import STARTER
@@ -103,9 +128,18 @@ def run(
         glossary=glossary,
         taboo_lists=taboo_list or (),
         embeddings=not no_embeddings,
-        mos={name: Path(folder) for name, _, folder in (m.partition("=") for m in mos or ())},
+        mos=_named(mos, "--mos"),
         comet=comet_model or (DEFAULT_COMET if comet else None),
         fresh=fresh,
+        reuse=reuse,
+        baseline=baseline,
+        metrics=_named(metric, "--metric"),
+        weights={
+            name: parse_number(number, f"--weight {name}={number}", "comet=8")
+            for name, number in _named(weight, "--weight").items()
+        },
+        ratings=ratings,
+        scale=scale,
         workers=workers or cores(),
         gate=Gate(parse_thresholds(require or ()), no_worse or (), gate or ()),
         systems=SystemOptions(base_url, prompt, timeout, encoding, place_engines),
@@ -121,16 +155,18 @@ def report(
     results: Annotated[Path, Argument(help="A run's folder or results.json.")] = Path(
         "bench-results"
     ),
-    output: Annotated[Path | None, Option("--output", "-o", help="Write the page here.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write a page, a summary (.md) or JUnit (.xml).")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the results of an earlier run, or write their page."""
+    """Show the results of an earlier run, or write a report of them."""
     from yiming.evaluation.bench.results import read_results
-    from yiming.evaluation.report.page import write_page
+    from yiming.evaluation.report import write_report
 
     stored = read_results(results)
     if output:
-        write_page(stored, output)
+        write_report(stored, output)
     if str(output) != "-":
         _print(stored, as_json)
 
@@ -151,6 +187,14 @@ def sources(
 
     cases = plan(read_suite(suite or STARTER), only or (), pairs or ())
     write_sources([case.request for case in cases], output)
+
+
+def _named(given: list[str] | None, option: str) -> dict[str, str]:
+    pairs = [text.partition("=") for text in given or ()]
+    for name, _, value in pairs:
+        if not value.strip():
+            raise InputError(f"{option} {name} has no value; write it as NAME=VALUE")
+    return {name.strip(): value for name, _, value in pairs}
 
 
 def _print(results: "Results", as_json: bool) -> None:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from yiming.errors import InputError
 from yiming.formats import read_lines
 from yiming.formats.kinds import suffix_of
+from yiming.versions import check_version
 
 _TABLES = {
     ".csv", ".json", ".jsonl", ".ndjson", ".ods", ".parquet", ".tab", ".tsv", ".xls", ".xlsx",
@@ -26,14 +27,14 @@ _Model = TypeVar("_Model", bound=BaseModel)
 def read_versioned(
     path: Path, parse: Callable[[str], Any], model: type[_Model], version: int, cure: str
 ) -> _Model:
-    """A TOML or JSON file whose `format` is `version`. `cure` is for a file that has none."""
+    """A TOML or JSON file whose `format` is at most `version`. `cure` is for one that has none."""
     with located(str(path)), only_utf8():
         fields = parse("\n".join(read_lines(path)))
-        found = fields.pop("format", None) if isinstance(fields, dict) else None
-        if isinstance(found, int) and found > version:
-            raise ValueError(f"format {found} is from a later version; upgrade Yiming")
-        if found != version:
-            raise ValueError(f"the format is {'missing' if found is None else 'unknown'}; {cure}")
+        if not isinstance(fields, dict) or "format" not in fields:
+            raise ValueError(f"the format is missing; {cure}")
+        check_version(path, fields["format"], version)
+        if "format" not in model.model_fields:
+            del fields["format"]
         return model.model_validate(fields)
 
 

@@ -13,6 +13,7 @@ USUAL_NAMES = {
     "src": ("src", "source", "source_text"),
     "hyp": ("hyp", "hypothesis", "mt", "translation", "output"),
     "ref": ("ref", "reference"),
+    "plural": ("src_plural",),
     "src_lang": ("src_lang", "source_lang", "source_language"),
     "tgt_lang": ("tgt_lang", "target_lang", "target_language"),
 }
@@ -35,14 +36,14 @@ class Row:
     src_tag: str = ""
     tgt_tag: str = ""
     plural: str = ""
-    """For one form of a plural entry, the entry's other source text."""
+    """For one form of a plural entry, the entry's other source text, or else `src` again."""
 
     def cleaned(self) -> "Row":
         """The row with normalised languages, and normalised text within the length limit."""
-        src, hyp, ref = map(clean_segment, (self.src, self.hyp, self.ref))
+        src, hyp, ref, plural = map(clean_segment, (self.src, self.hyp, self.ref, self.plural))
         src_lang, src_tag = _code_and_tag(self.src_lang, self.src_tag)
         tgt_lang, tgt_tag = _code_and_tag(self.tgt_lang, self.tgt_tag)
-        return Row(src, hyp, src_lang, tgt_lang, ref, src_tag, tgt_tag, self.plural)
+        return Row(src, hyp, src_lang, tgt_lang, ref, src_tag, tgt_tag, plural)
 
 
 @cache
@@ -55,13 +56,14 @@ def rows_of(table: Table, *, lang: str | None = None, need: str = "hyp") -> list
     """The cleaned rows of a table that has `src` and the column `need` (`hyp` or `ref`)."""
     if not len(table):
         return []
-    texts = [_texts(table, field, field in ("src", need)) for field in ("src", "hyp", "ref")]
+    fields = ("src", "hyp", "ref", "plural")
+    texts = [_texts(table, field, field in ("src", need)) for field in fields]
     rows = []
-    for index, (src, hyp, ref, pair) in enumerate(
+    for index, (src, hyp, ref, plural, pair) in enumerate(
         zip(*texts, languages_of(table, lang), strict=True)
     ):
         try:
-            rows.append(Row(src, hyp, pair[0], pair[1], ref).cleaned())
+            rows.append(Row(src, hyp, *pair, ref, plural=plural).cleaned())
         except InputError as error:
             raise InputError(f"{table.where(index)}: {error}") from error
     return rows

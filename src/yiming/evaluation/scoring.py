@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from yiming.errors import InputError
-from yiming.evaluation.metrics.counts import Array, mean
-from yiming.evaluation.metrics.registry import METRICS, SCALES, Scale, count_segments
+from yiming.evaluation.metrics.counts import Array, mean, mean_counts
+from yiming.evaluation.metrics.registry import METRICS, SCALES, ScoreScale, count_segments
 from yiming.evaluation.metrics.significance import confidence_intervals, p_values
 from yiming.evaluation.metrics.tokens import Tokenizers, tokenizers
 from yiming.evaluation.text.segments import Corpus, aligned
@@ -30,7 +30,7 @@ class Score:
 
     score: float
     signature: str
-    scale: Scale
+    scale: ScoreScale
     interval: tuple[float, float]
     """The 95% confidence interval."""
     p_value: float | None
@@ -98,8 +98,9 @@ def score(
     source_language, target = _languages(lang)
     tokens = tokenizers(target, tokenize)
     names = _metric_names(metrics or DEFAULT_METRICS)
-    if "comet" in names and sources is None:
-        raise InputError("COMET reads the sources too; give them with --src")
+    neural = [name for name in names if name not in METRICS]
+    if neural and sources is None:
+        raise InputError(f"the metric {neural[0]} reads the sources too; give them with --src")
     if comet_model and "comet" not in names:
         raise InputError("--comet-model has no effect without COMET; add comet to --metrics")
     if sources is not None and not source_language:
@@ -127,13 +128,14 @@ def score(
         for system, flags in copies.items()
         if any(flags)
     ]
-    if "comet" in names:
-        from yiming.evaluation.metrics.neural import comet_counts
+    for name in neural:
+        from yiming.evaluation.metrics.neural import neural_scores
         from yiming.evaluation.rows import Row
 
         pairs = zip(text.sources * len(text.systems), outputs, strict=True)
         rows = [Row(*texts, source_language, target) for texts in pairs]
-        counts["comet"], signatures["comet"] = comet_counts(rows, held_to, comet_model)
+        scores, signatures[name] = neural_scores(name, rows, held_to, comet_model)
+        counts[name] = mean_counts(scores)
 
     shape = len(text.systems), len(text.lines), -1
     results = _scores(

@@ -9,7 +9,7 @@ from yiming.evaluation.robustness import PERTURBATIONS, perturb
 from yiming.evaluation.suites.suite import Item, SetSpec, Suite
 from yiming.evaluation.systems.request import Request
 from yiming.evaluation.text.terminology import TermBase, Terms
-from yiming.languages import language_pair
+from yiming.languages import is_same_variety, tag_pair
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,10 @@ class Case:
     @property
     def groups(self) -> dict[str, str]:
         """Where the case counts in each breakdown."""
+        codes = f"{self.item.src_code}-{self.item.tgt_code}"
         return {
-            "pair": self.item.pair,
+            "pair": codes,
+            "locale": "" if self.item.pair == codes else self.item.pair,
             "scenario": self.item.scenario and f"{self.spec.name}/{self.item.scenario}",
             "set": self.spec.name,
             "noise": self.noise,
@@ -47,7 +49,7 @@ def plan(
     known = {name for spec in suite.manifest.sets for name in (spec.name, spec.task)}
     if unknown := sorted(set(only) - known):
         raise InputError(f"the suite has no set {unknown[0]!r}; use {', '.join(sorted(known))}")
-    wanted = {"-".join(language_pair(pair)) for pair in pairs}
+    wanted = [tag_pair(pair) for pair in pairs]
     cases: list[Case] = []
     for spec in suite.manifest.sets:
         if only and spec.name not in only and spec.task not in only:
@@ -56,25 +58,32 @@ def plan(
         with only_utf8():
             term_bases += [TermBase.read(suite.folder / spec.glossary)] if spec.glossary else []
         for item in suite.items[spec.name]:
-            if not wanted or item.pair in wanted:
+            if not wanted or any(_is_in(item, pair) for pair in wanted):
                 cases += _cases(spec, item, term_bases, suite.manifest.seed)
-    if absent := sorted(wanted - {case.item.pair for case in cases}):
-        raise InputError(f"no chosen set has an item in {absent[0]}; change --pair")
+    for pair in wanted:
+        if not any(_is_in(case.item, pair) for case in cases):
+            raise InputError(f"no chosen set has an item in {'-'.join(pair)}; change --pair")
     return cases
+
+
+def _is_in(item: Item, pair: tuple[str, str]) -> bool:
+    return all(map(is_same_variety, (item.src_lang, item.tgt_lang), pair))
 
 
 def _cases(spec: SetSpec, item: Item, term_bases: list[TermBase], seed: int) -> Iterator[Case]:
     terms: dict[str, list[str]] = {}
     for term_base in term_bases:
-        terms |= term_base.terms_in(item.src, item.src_lang, item.tgt_lang)
+        terms |= term_base.terms_in(item.src, item.src_code, item.tgt_code)
     request = Request(
         f"{spec.name}/{item.id}",
         item.src,
-        item.src_lang,
-        item.tgt_lang,
+        item.src_code,
+        item.tgt_code,
         item.formality,
         (item.category or "place") if spec.task == "names" else "",
         item.country,
+        "" if item.src_lang == item.src_code else item.src_lang,
+        "" if item.tgt_lang == item.tgt_code else item.tgt_lang,
     )
     yield Case(spec, item, request, terms | item.terms)
     if spec.task == "robustness":

@@ -1,26 +1,24 @@
 """Every answer of every system, judged by each measure that applies to its case."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from yiming.errors import InputError
-from yiming.evaluation.bench.cases import Case
-from yiming.evaluation.culture import TabooLists, judge_honorifics, judge_taboo
+from yiming.evaluation.bench.answers import SystemAnswer, canned_answers
+from yiming.evaluation.bench.culture import judge_culture
+from yiming.evaluation.bench.segment_metrics import SegmentMetric
+from yiming.evaluation.culture import TabooLists
 from yiming.evaluation.hallucination import check, is_untranslated
 from yiming.evaluation.metrics.counts import Array, mean_counts
-from yiming.evaluation.metrics.neural import comet_counts
 from yiming.evaluation.metrics.registry import METRICS, count_segments
 from yiming.evaluation.metrics.tokens import tokenizers
 from yiming.evaluation.mos import predict_mos
 from yiming.evaluation.rows import Row
-from yiming.evaluation.text.segments import clean_segment
 from yiming.evaluation.text.terminology import missed_terms
-from yiming.llm import Reply
 
-_GENERAL_TASKS = ("general", "hallucination", "robustness")
+_CULTURE_TASKS = ("taboo", "honorific")
 
 
 @dataclass(frozen=True)
@@ -30,42 +28,14 @@ class Judges:
     taboo: TabooLists
     embeddings: bool
     mos: Mapping[str, Path]
-    comet: str | None
+    metrics: Mapping[str, SegmentMetric]
     workers: int
 
 
-@dataclass(eq=False)
-class Answer:
-    """One system's translation of one case. A failed request is judged as an empty one."""
+class JudgedAnswers:
+    """`counts` has, for each kind of count, a row for each answer; see `CountTable`."""
 
-    system: str
-    case: Case
-    text: str
-    error: str
-    problems: list[str] = field(default_factory=list)
-    hallucinations: list[str] = field(default_factory=list)
-    chrf: float | None = None
-
-    @classmethod
-    def of(cls, system: str, case: Case, reply: Reply) -> "Answer":
-        try:
-            text = "" if reply.error else clean_segment(reply.text)
-        except InputError as error:
-            return cls(system, case, "", f"the output is too long: {error}")
-        return cls(
-            system, case, text, reply.error, ["cut off at the token limit"] * reply.truncated
-        )
-
-    @property
-    def row(self) -> Row:
-        item = self.case.item
-        return Row(item.src, self.text, item.src_lang, item.tgt_lang, next(iter(item.ref), ""))
-
-
-class Judged:
-    """`counts` has, for each kind of count, a row for each answer; see `Layout`."""
-
-    def __init__(self, answers: Sequence[Answer], judges: Judges) -> None:
+    def __init__(self, answers: Sequence[SystemAnswer], judges: Judges) -> None:
         self.answers = answers
         self.counts: dict[str, Array] = {}
         self.signatures: dict[str, str] = {}
@@ -79,31 +49,33 @@ class Judged:
         copies = (is_untranslated(r.src, r.hyp, r.src_lang, r.tgt_lang) for r in _rows(prose))
         self._add_means("untranslated", prose, copies)
         referenced = [answer for answer in answers if answer.case.item.ref]
-        for language in sorted({answer.case.item.tgt_lang for answer in referenced}):
-            self._lexical([a for a in referenced if a.case.item.tgt_lang == language], language)
+        for code in sorted({answer.case.item.tgt_code for answer in referenced}):
+            self._lexical([a for a in referenced if a.case.item.tgt_code == code], code)
         self._terminology([answer for answer in answers if answer.case.terms])
+        self._find_faults(prose)
         self._culture()
-        self._hallucination(self._of("general", "hallucination", "domain"))
         if judges.embeddings:
             self._mos(self._of("domain"))
-        if judges.comet:
-            self._comet([answer for answer in prose if answer.case.item.ref])
+        for name, metric in judges.metrics.items():
+            self._segment_metric(name, metric, prose)
 
-    def _of(self, *tasks: str) -> list[Answer]:
+    def _of(self, *tasks: str) -> list[SystemAnswer]:
         return [answer for answer in self._clean if answer.case.spec.task in tasks]
 
-    def _add(self, name: str, answers: Sequence[Answer], counts: Array) -> None:
+    def _add(self, name: str, answers: Sequence[SystemAnswer], counts: Array) -> None:
         if answers:
             if name not in self.counts:
                 self.counts[name] = np.zeros((len(self.answers), counts.shape[1] + 1))
             rows = [self._rows[answer] for answer in answers]
             self.counts[name][rows, :-1], self.counts[name][rows, -1] = counts, 1
 
-    def _add_means(self, name: str, answers: Sequence[Answer], values: Iterable[float]) -> None:
+    def _add_means(
+        self, name: str, answers: Sequence[SystemAnswer], values: Iterable[float]
+    ) -> None:
         self._add(name, answers, mean_counts(list(values)))
 
-    def _lexical(self, answers: Sequence[Answer], language: str) -> None:
-        def count(metrics: Sequence[str], chosen: Sequence[Answer]) -> dict[str, Array]:
+    def _lexical(self, answers: Sequence[SystemAnswer], language: str) -> None:
+        def count(metrics: Sequence[str], chosen: Sequence[SystemAnswer]) -> dict[str, Array]:
             texts, references = [a.text for a in chosen], [a.case.item.ref for a in chosen]
             return count_segments(metrics, texts, references, language, None, self._judges.workers)
 
@@ -111,18 +83,12 @@ class Judged:
         for answer, score in zip(answers, METRICS["chrf"].formula(counts["chrf"]), strict=True):
             answer.chrf = round(float(score), 2)
         clean = {(a.system, a.case.item_id): i for i, a in enumerate(answers) if not a.case.noise}
-
-        def of(*tasks: str) -> tuple[list[Answer], list[int]]:
-            rows = [row for row in clean.values() if answers[row].case.spec.task in tasks]
-            return [answers[row] for row in rows], rows
-
-        prose, rows = of(*_GENERAL_TASKS, "domain", "taboo", "honorific")
+        rows = [row for row in clean.values() if answers[row].case.spec.task != "names"]
+        prose = [answers[row] for row in rows]
+        names = [answer for answer in answers if answer.case.spec.task == "names"]
         for name in ("bleu", "chrf"):
             self._add(name, prose, counts[name][rows])
-        for name, tasks in (("general_chrf", _GENERAL_TASKS), ("domain_chrf", ("domain",))):
-            chosen, rows = of(*tasks)
-            self._add(name, chosen, counts["chrf"][rows])
-        for metrics, chosen in ((["ter"], prose), (["exact", "bleu2"], of("names")[0])):
+        for metrics, chosen in ((["ter"], prose), (["exact", "bleu2"], names)):
             for name, more in count(metrics, chosen).items():
                 self._add(name, chosen, more)
         rows = [row for row, answer in enumerate(answers) if answer.case.noise]
@@ -132,63 +98,73 @@ class Judged:
         for name in ("bleu", "chrf", "ter"):
             self.signatures[f"{name} {language}"] = METRICS[name].settings(tokenizers(language))
 
-    def _terminology(self, answers: Sequence[Answer]) -> None:
+    def _terminology(self, answers: Sequence[SystemAnswer]) -> None:
         counts = []
         for answer in answers:
             terms = answer.case.terms
-            missed = missed_terms(answer.text, terms, answer.case.item.tgt_lang)
+            missed = missed_terms(answer.text, terms, answer.case.item.tgt_code)
             answer.problems += [
                 f"term: “{t}” should be “{'” or “'.join(terms[t])}”" for t in missed
             ]
             counts.append((len(terms) - len(missed), len(terms)))
         self._add("terminology", answers, np.array(counts))
 
-    def _culture(self) -> None:
-        for task in ("taboo", "honorific"):
-            answers, passed = self._of(task), []
-            for answer in answers:
-                item = answer.case.item
-                judgement = (
-                    judge_taboo(answer.row, item.taboo, self._judges.taboo)
-                    if task == "taboo"
-                    else judge_honorifics(answer.row, item.honorifics, item.formality or "formal")
-                )
-                passed.append(judgement.passed)
-                answer.problems += [] if judgement.passed else [f"{task}: {judgement.reason}"]
-            self._add_means(task, answers, passed)
-
-    def _hallucination(self, answers: Sequence[Answer]) -> None:
+    def _find_faults(self, answers: Sequence[SystemAnswer]) -> None:
+        """Hallucinations and critical errors. A failed request counts as both."""
+        for answer in canned_answers(answers):
+            answer.canned = True
+            answer.hallucinations.append("canned")
+            answer.problems.append("canned: the system gave the same text for unrelated sources")
         if answered := [answer for answer in answers if not answer.error]:
             result = check(_rows(answered), embeddings=self._judges.embeddings)
             self.notes += [f"Not checked: {what}." for what in result.unchecked]
             for answer, verdict in zip(answered, result.verdicts, strict=True):
-                answer.hallucinations = [str(kind) for kind in verdict.kinds]
+                answer.hallucinations += verdict.kinds
                 answer.problems += [f"{found.kind}: {found.reason}" for found in verdict.findings]
-        faulty = (bool(answer.error or answer.hallucinations) for answer in answers)
-        self._add_means("hallucination", answers, faulty)
+        # A cultural item may rightly soften its source, so it is held only to its own test.
+        counted = [answer for answer in answers if answer.case.spec.task not in _CULTURE_TASKS]
+        self._add_means(
+            "hallucination", counted, (bool(a.error or a.hallucinations) for a in counted)
+        )
 
-    def _mos(self, answers: Sequence[Answer]) -> None:
-        by_model: dict[Path | None, list[Answer]] = {}
+    def _culture(self) -> None:
+        for task in _CULTURE_TASKS:
+            answers = self._of(task)
+            judgements = judge_culture(answers, self._judges.taboo, self._judges.embeddings)
+            for answer, judgement in zip(answers, judgements, strict=True):
+                answer.problems += [] if judgement.passed else [f"{task}: {judgement.reason}"]
+            self._add_means(task, answers, (judgement.passed for judgement in judgements))
+        items = [answer.case.item for answer in self._of("taboo") if not answer.case.item.taboo]
+        codes = {item.tgt_code for item in items}
+        if bare := sorted(code for code in codes if not self._judges.taboo.terms(code)):
+            self.notes.append(
+                f"Not checked: taboo words in {', '.join(bare)}, for which there is no list; "
+                "give one with --taboo-list."
+            )
+
+    def _mos(self, answers: Sequence[SystemAnswer]) -> None:
+        by_model: dict[Path | None, list[SystemAnswer]] = {}
         for answer in answers:
             by_model.setdefault(self._judges.mos.get(answer.case.spec.name), []).append(answer)
         for model, chosen in by_model.items():
             result = predict_mos(_rows(chosen), model)
-            self._add("mos", chosen, _zero_if_failed(chosen, mean_counts(result.scores)))
+            scores = zip(chosen, result.scores, strict=True)
+            self._add_means("mos", chosen, (0 if a.is_missing else score for a, score in scores))
             self.signatures |= {f"mos {a.case.spec.name}": result.signature for a in chosen}
 
-    def _comet(self, answers: Sequence[Answer]) -> None:
+    def _segment_metric(
+        self, name: str, metric: SegmentMetric, answers: Sequence[SystemAnswer]
+    ) -> None:
+        if metric.needs_reference:
+            answers = [answer for answer in answers if answer.case.item.ref]
         if answers:
-            references = [answer.case.item.ref for answer in answers]
-            counts, signature = comet_counts(_rows(answers), references, self._judges.comet)
-            self._add("comet", answers, _zero_if_failed(answers, counts))
-            self.signatures["comet"] = signature
+            result = metric.score(answers)
+            known = ~np.isnan(result.scores)
+            scored = [answer for answer, has in zip(answers, known, strict=True) if has]
+            self._add_means(name, scored, result.scores[known])
+            self.signatures[name] = result.signature
+            self.notes += result.notes
 
 
-def _rows(answers: Iterable[Answer]) -> list[Row]:
+def _rows(answers: Iterable[SystemAnswer]) -> list[Row]:
     return [answer.row for answer in answers]
-
-
-def _zero_if_failed(answers: Sequence[Answer], counts: Array) -> Array:
-    """A model gives even an empty output some points."""
-    counts[[bool(answer.error) for answer in answers], 0] = 0
-    return counts

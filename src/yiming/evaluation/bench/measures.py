@@ -1,34 +1,63 @@
-"""What a run measures, and how the measures make three levels and one composite score."""
+"""What a run can measure, and what each measure weighs in its level."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from yiming.evaluation.metrics.counts import Array, Formula, mean
 from yiming.evaluation.metrics.ngrams import bleu, chrf
-from yiming.evaluation.metrics.registry import METRICS, SCALES, Scale
+from yiming.evaluation.metrics.registry import METRICS, SCALES, ScoreScale
 
 LEVELS = {"general": "General", "domain": "Domain", "culture": "Culture"}
+LEVEL_OF_TASK = {
+    "general": "general",
+    "hallucination": "general",
+    "robustness": "general",
+    "domain": "domain",
+    "names": "domain",
+    "taboo": "culture",
+    "honorific": "culture",
+}
+TEXT_LEVELS = ("general", "domain")
+"""The levels that each have their own copy of a measure of text, such as `domain_chrf`."""
+
+LEAST_ITEMS = 20
+"""Fewer items than this support neither a level nor a comparison of two systems."""
 
 
 @dataclass(frozen=True)
 class Measure:
-    scale: Scale
+    scale: ScoreScale
     counts: str
     """The name of the counts that `formula` reads."""
     formula: Formula = mean
+    weight: float = 0
+    """Its default weight within a level."""
     level: str = ""
-    """The level in whose score this measure has a share, if any."""
+    """The one level that it belongs to. A measure of text has none, and is split by level."""
 
     def normalised(self, scores: Array) -> Array:
         """From 0 to 100, with higher better."""
-        share = 100 * scores / (self.scale.maximum or 100)
+        share = np.clip(100 * scores / (self.scale.maximum or 100), 0, 100)
         return share if self.scale.higher_is_better else 100 - share
+
+    def within(self, level: str) -> "Measure":
+        """This measure of text, over the items of one level."""
+        scale = replace(self.scale, label=f"{self.scale.label}, {level} text")
+        return replace(self, scale=scale, counts=f"{level}_{self.counts}", level=level)
+
+
+def own_measure(name: str) -> Measure:
+    """The measure of a metric that the user supplies."""
+    return Measure(ScoreScale(name), name, weight=_NEURAL_WEIGHT)
 
 
 def _percent(counts: Array) -> Array:
     return 100 * mean(counts)
+
+
+def _rate(label: str, counts: str, weight: float = 0) -> Measure:
+    return Measure(ScoreScale(label, higher_is_better=False), counts, _percent, weight)
 
 
 def _noisy_bleu(counts: Array) -> Array:
@@ -39,70 +68,36 @@ def _clean_bleu(counts: Array) -> Array:
     return bleu(np.split(counts, 2, axis=-1)[1])
 
 
+def _bleu_drop(counts: Array) -> Array:
+    """Unknown for a system that scores nothing on the clean sources, as it has nothing to lose."""
+    clean = _clean_bleu(counts)
+    return np.where(clean > 0, clean - _noisy_bleu(counts), np.nan)
+
+
+_NEURAL_WEIGHT = 4
+
+TEXT_MEASURES = {
+    "learned": Measure(ScoreScale("Learned score"), "learned", weight=_NEURAL_WEIGHT),
+    "comet": Measure(SCALES["comet"], "comet", weight=_NEURAL_WEIGHT),
+    "judge": Measure(ScoreScale("Judge's score"), "judge", weight=_NEURAL_WEIGHT),
+    "human": Measure(ScoreScale("People's rating"), "human"),
+    "chrf": Measure(SCALES["chrf"], "chrf", chrf, weight=2),
+    "critical": _rate("Critical errors %", "critical", weight=2),
+    "hallucination": _rate("Hallucination %", "hallucination", weight=1),
+}
 MEASURES = {
-    "general_chrf": Measure(Scale("chrF, general text"), "general_chrf", chrf, "general"),
-    "hallucination": Measure(Scale("Hallucination %", False), "hallucination", _percent, "general"),
-    "noisy_bleu": Measure(Scale("BLEU, noisy sources"), "noise", _noisy_bleu, "general"),
-    "clean_bleu": Measure(Scale("BLEU, their clean forms"), "noise", _clean_bleu),
-    "bleu_drop": Measure(
-        Scale("BLEU drop", False), "noise", lambda counts: _clean_bleu(counts) - _noisy_bleu(counts)
-    ),
-    "domain_chrf": Measure(Scale("chrF, domain text"), "domain_chrf", chrf, "domain"),
-    "mos": Measure(Scale("MOS", maximum=5), "mos", mean, "domain"),
-    "terminology": Measure(Scale("Terminology %"), "terminology", _percent, "domain"),
-    "names_bleu2": Measure(Scale("Names, BLEU-2"), "bleu2", mean, "domain"),
-    "names_exact": Measure(Scale("Names, exact %"), "exact"),
-    "taboo": Measure(Scale("Taboo accuracy %"), "taboo", _percent, "culture"),
-    "honorifics": Measure(Scale("Honorific accuracy %"), "honorific", _percent, "culture"),
-    **{
-        name: Measure(SCALES[name], name, METRICS[name].formula) for name in ("bleu", "chrf", "ter")
-    },
-    "comet": Measure(SCALES["comet"], "comet"),
-    "untranslated": Measure(Scale("Untranslated %", False), "untranslated", _percent),
-    "failed": Measure(Scale("Failed requests %", False), "failed", _percent),
+    **TEXT_MEASURES,
+    "bleu": Measure(SCALES["bleu"], "bleu", bleu),
+    "ter": Measure(SCALES["ter"], "ter", METRICS["ter"].formula),
+    "noisy_bleu": Measure(ScoreScale("BLEU, noisy sources"), "noise", _noisy_bleu, 2, "general"),
+    "clean_bleu": Measure(ScoreScale("BLEU, their clean forms"), "noise", _clean_bleu),
+    "bleu_drop": Measure(ScoreScale("BLEU drop", False), "noise", _bleu_drop),
+    "mos": Measure(ScoreScale("MOS", maximum=5), "mos", mean, 2, "domain"),
+    "terminology": Measure(ScoreScale("Terminology %"), "terminology", _percent, 1, "domain"),
+    "names_bleu2": Measure(ScoreScale("Names, BLEU-2"), "bleu2", mean, 1, "domain"),
+    "names_exact": Measure(ScoreScale("Names, exact %"), "exact"),
+    "taboo": Measure(ScoreScale("Taboo accuracy %"), "taboo", _percent, 1, "culture"),
+    "honorifics": Measure(ScoreScale("Honorific accuracy %"), "honorific", _percent, 1, "culture"),
+    "untranslated": _rate("Untranslated %", "untranslated"),
+    "failed": _rate("Failed requests %", "failed"),
 }
-ALL_SCALES = {
-    "composite": Scale("Composite"),
-    **{level: Scale(label) for level, label in LEVELS.items()},
-    **{name: measure.scale for name, measure in MEASURES.items()},
-}
-
-
-class Layout:
-    """Several kinds of counts side by side, so that every score is a formula of one row.
-
-    The last column of each kind counts its cases. A score over no case is NaN.
-    """
-
-    def __init__(self, counts: Mapping[str, Array]) -> None:
-        self.matrix = np.concatenate(list(counts.values()), axis=-1)
-        ends = np.cumsum([block.shape[-1] for block in counts.values()]).tolist()
-        self._columns = dict(zip(counts, zip([0, *ends], ends, strict=False), strict=True))
-        self.measures = {name: m for name, m in MEASURES.items() if m.counts in counts}
-        self.levels = {
-            level: parts
-            for level in LEVELS
-            if (parts := [name for name, m in self.measures.items() if m.level == level])
-        }
-        self.names = ["composite", *self.levels, *self.measures]
-
-    def cases(self, totals: Array, name: str) -> Array:
-        return totals[..., self._columns[self.measures[name].counts][1] - 1]
-
-    def scores(self, totals: Array) -> Array:
-        """Every score, along the last axis in the order of `names`."""
-        scores = {}
-        for name, measure in self.measures.items():
-            start, end = self._columns[measure.counts]
-            values = measure.formula(totals[..., start : end - 1])
-            scores[name] = np.where(self.cases(totals, name) > 0, values, np.nan)
-        for level, parts in self.levels.items():
-            scores[level] = _mean_of_known([MEASURES[p].normalised(scores[p]) for p in parts])
-        scores["composite"] = _mean_of_known([scores[level] for level in self.levels])
-        return np.stack([scores[name] for name in self.names], axis=-1)
-
-
-def _mean_of_known(scores: list[Array]) -> Array:
-    with np.errstate(invalid="ignore"):
-        average: Array = np.nansum(scores, axis=0) / (~np.isnan(scores)).sum(axis=0)
-    return average

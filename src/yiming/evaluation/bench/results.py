@@ -8,27 +8,38 @@ from pydantic import BaseModel, Field
 from yiming.errors import InputError
 from yiming.evaluation.files import read_versioned
 
-FORMAT = 1
+FORMAT = 2
+"""Version 1 had equal weights, and no critical errors or learned score."""
 
 
-class Column(BaseModel):
-    """How to read a score. `parts` are the scores whose normalised mean it is."""
+class ScoreColumn(BaseModel):
+    """How to read a score. `parts` are the scores whose weighted mean it is."""
 
     label: str
     higher_is_better: bool
     maximum: float | None
     cases: int | None = None
     parts: list[str] = []
+    weights: list[float] = []
+    """One for each part; in format 1 there are none, and the parts weigh the same."""
+    copy_of: str = ""
+    """For a score over one level's items, such as `domain_chrf`, the score over all items."""
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each part's share of the whole, from 0 to 1."""
+        weights = self.weights or [1.0] * len(self.parts)
+        return {part: w / sum(weights) for part, w in zip(self.parts, weights, strict=False)}
 
 
-class Value(BaseModel):
+class Estimate(BaseModel):
     score: float
     interval: tuple[float, float]
     p_value: float | None = None
-    """Against the first system."""
+    """Against the baseline."""
 
 
-class Example(BaseModel):
+class WorstSegment(BaseModel):
     """A bad translation, with what the other systems made of its source."""
 
     id: str
@@ -43,15 +54,18 @@ class Example(BaseModel):
 
 
 class SystemResults(BaseModel):
-    scores: dict[str, Value]
+    scores: dict[str, Estimate]
+    """A score that could not be measured for this system is absent."""
     p_values: dict[str, float]
     """Of the composite score, against each other system."""
     breakdowns: dict[str, dict[str, dict[str, float]]]
     """By kind of group (pair, scenario, set, noise), group and score."""
     hallucinations: dict[str, int]
+    critical: dict[str, int] = {}
+    """Like `hallucinations`, the number of answers with each kind of finding."""
     failures: dict[str, list[str]]
     """The ids of the requests that failed with each error."""
-    worst: list[Example]
+    worst: list[WorstSegment]
 
 
 class GateCheck(BaseModel):
@@ -62,16 +76,27 @@ class GateCheck(BaseModel):
 
 
 class Results(BaseModel):
+    """What `run_bench` returns.
+
+    >>> results.systems[results.ranking[0]].scores["composite"].score
+    """
+
     format: int = FORMAT
     suite: str
     description: str
-    columns: dict[str, Column]
+    columns: dict[str, ScoreColumn]
     group_sizes: dict[str, dict[str, int]]
     systems: dict[str, SystemResults] = Field(min_length=1)
-    """In the order given: the first is the baseline."""
+    """The first is the baseline."""
     gate: list[GateCheck] = []
     signatures: dict[str, str]
     notes: list[str]
+    reused: dict[str, int] = {}
+    """For each system, how many of its answers came from an earlier run."""
+
+    @property
+    def baseline(self) -> str:
+        return next(iter(self.systems))
 
     @property
     def passed(self) -> bool:
@@ -82,12 +107,18 @@ class Results(BaseModel):
         return sorted(self.systems, key=lambda name: -self.systems[name].scores["composite"].score)
 
 
-def read_results(path: Path) -> Results:
-    """Read `results.json`, given itself or its folder."""
-    path = path / "results.json" if path.is_dir() else path
+def read_results(path: str | Path) -> Results:
+    """Read `results.json`, given itself or its folder.
+
+    >>> read_results("bench-results").passed
+    """
+    path = Path(path, "results.json") if Path(path).is_dir() else Path(path)
     cure = "give the results.json that `yiming bench run` wrote"
     results = read_versioned(path, json.loads, Results, FORMAT, cure)
+    parts = {part for column in results.columns.values() for part in column.parts}
+    if parts - results.columns.keys():
+        raise InputError(f"{path}: columns are missing; run the suite again")
     for name, system in results.systems.items():
-        if "composite" not in system.scores or system.scores.keys() != results.columns.keys():
+        if "composite" not in system.scores or system.scores.keys() - results.columns.keys():
             raise InputError(f"{path}: scores of {name} are missing; run the suite again")
     return results

@@ -2,135 +2,121 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from yiming.errors import InputError, YimingError
+from yiming.errors import InputError
+from yiming.evaluation.bench.answers import SystemAnswer
+from yiming.evaluation.bench.cache import RunCache
 from yiming.evaluation.bench.cases import Case, plan
-from yiming.evaluation.bench.gate import Gate
-from yiming.evaluation.bench.judging import Answer, Judged, Judges
+from yiming.evaluation.bench.judging import JudgedAnswers
+from yiming.evaluation.bench.options import BenchOptions, load_judges
 from yiming.evaluation.bench.results import Results
-from yiming.evaluation.bench.summary import summarise
-from yiming.evaluation.culture import TabooLists
-from yiming.evaluation.encoders.encoder import load_encoder
+from yiming.evaluation.bench.scheme import Scheme
+from yiming.evaluation.bench.summary import summarise, tabulate
 from yiming.evaluation.files import make_folder
-from yiming.evaluation.mos import load_mos
-from yiming.evaluation.report.page import write_page
+from yiming.evaluation.report import REPORTS, write_report
 from yiming.evaluation.suites.suite import STARTER, Suite, read_suite
-from yiming.evaluation.systems import System, SystemOptions, open_systems
+from yiming.evaluation.systems import System, open_systems, output_files
 from yiming.evaluation.text.terminology import TermBase
-from yiming.formats import atomic_path, check_output
+from yiming.formats import atomic_path, check_output_folder
 from yiming.progress import log
 
-_CACHE = "answers.sqlite"
+__all__ = ["BenchOptions", "run_bench"]
 
-
-@dataclass(frozen=True)
-class BenchOptions:
-    only: Sequence[str] = ()
-    """Names or tasks of the sets to run; by default, all."""
-    pairs: Sequence[str] = ()
-    glossary: Path | None = None
-    taboo_lists: Sequence[Path] = ()
-    embeddings: bool = True
-    mos: Mapping[str, Path] = field(default_factory=dict)
-    """MOS models by set, in place of the suite's."""
-    comet: str | None = None
-    """The COMET model, if COMET is wanted."""
-    fresh: bool = False
-    """Discard the answers that the output folder has cached."""
-    workers: int = 1
-    gate: Gate = field(default_factory=Gate)
-    systems: SystemOptions = field(default_factory=SystemOptions)
+_SEGMENTS = "segments.jsonl"
 
 
 def run_bench(
     systems: Sequence[str | tuple[str, System]],
-    suite: Suite | Path = STARTER,
-    output: Path | None = None,
+    suite: Suite | str | Path = STARTER,
+    output: str | Path | None = None,
     options: BenchOptions | None = None,
 ) -> Results:
     """Run a suite on systems, each given as `[NAME=]SPEC` or as a name and a function.
 
-    The folder `output` gets `results.json`, `report.html`, `segments.jsonl` and the cache of
-    answers from which a stopped run resumes.
+    The folder `output` gets the reports, every answer, and the cache from which a stopped run
+    resumes.
+
+    >>> results = run_bench(["old=old.de", "new=cmd:./translate.sh"], "shop/suite.toml", "out")
+    >>> results.ranking, results.passed
     """
     options = options or BenchOptions()
-    suite = suite if isinstance(suite, Suite) else read_suite(Path(suite))
+    systems = [systems] if isinstance(systems, str) else systems
+    suite = suite if isinstance(suite, Suite) else read_suite(suite)
     encoding = options.systems.encoding
-    glossary = TermBase.read(options.glossary, encoding) if options.glossary else None
+    glossary = TermBase.read(Path(options.glossary), encoding) if options.glossary else None
     cases = plan(suite, options.only, options.pairs, glossary)
-    requests = [case.request for case in cases]
+    scheme = Scheme(options.metrics, {**suite.manifest.weights, **options.weights})
     gate = replace(
         options.gate, thresholds={**suite.manifest.thresholds, **options.gate.thresholds}
     )
+    cache = None
     if output:
-        make_folder(output)
-        check_output(output / "results.json")
-        if options.fresh:
-            (output / _CACHE).unlink(missing_ok=True)
-    opened = open_systems(systems, requests, options.systems, output / _CACHE if output else None)
-    gate.validate(cases, opened)
-    judges, notes = _judges(suite, cases, options, gated=bool(gate.thresholds or gate.no_worse))
+        inputs = [*output_files(systems), *suite.files, options.glossary, options.ratings]
+        check_output_folder(output, [*inputs, *options.taboo_lists], [*REPORTS, _SEGMENTS])
+        make_folder(Path(output))
+        cache = RunCache(Path(output), fresh=options.fresh, reuse=options.reuse)
+    opened = open_systems(systems, [case.request for case in cases], options.systems, cache)
+    opened = _baseline_first(opened, options.baseline)
+    gate.validate(cases, opened, scheme)
+    judges, notes = load_judges(suite, cases, options, gated=bool(gate.thresholds or gate.no_worse))
 
-    answers = [
-        Answer.of(name, case, reply)
-        for name, system in opened.items()
-        for case, reply in zip(cases, system(requests), strict=True)
-    ]
+    answers, reused = _ask(opened, cases, cache)
     log.info("Judging %s answers", f"{len(answers):,}")
-    results = summarise(suite.manifest, cases, Judged(answers, judges))
+    judged = JudgedAnswers(answers, judges)
+    comparison = tabulate(cases, judged, scheme)
+    results = summarise(suite.manifest, comparison, judged, scheme)
+    results.reused = reused
     results.notes[:0] = notes
-    results.gate = list(gate.checks(results))
-    if output:
-        _write(results, answers, output)
+    results.gate = list(gate.checks(results, comparison, scheme))
+    if output and cache:
+        _write_segments(answers, Path(output, _SEGMENTS))
+        for name in REPORTS:
+            write_report(results, Path(output, name))
+        cache.finish()
     return results
 
 
-def _judges(
-    suite: Suite, cases: Sequence[Case], options: BenchOptions, *, gated: bool
-) -> tuple[Judges, list[str]]:
-    """Load what can fail to load before any system is asked. Also say what had to be left out."""
-    sets = {case.spec.name: case.spec for case in cases}
-    domains = [name for name, spec in sets.items() if spec.task == "domain"]
-    if unknown := [name for name in options.mos if name not in domains]:
-        raise InputError(f"--mos {unknown[0]}: no such domain set; use {', '.join(domains)}")
-    mos = {name: suite.folder / sets[name].mos for name in domains if sets[name].mos}
-    mos |= options.mos
-    embeddings, notes = options.embeddings, []
-    if embeddings and any(s.task in ("general", "hallucination", "domain") for s in sets.values()):
-        for name in domains:
-            load_mos(mos.get(name))
-        try:
-            load_encoder()
-        except YimingError as error:
-            if gated or mos:  # A release must not pass on fewer checks than were asked for.
-                raise type(error)(f"{error}; or run with --no-embeddings") from error
-            embeddings = False
-            notes.append(f"Embeddings were off, as their model could not be loaded: {error}.")
-    if domains and not embeddings:
-        notes.append("MOS needs embeddings, so the domain level leaves it out.")
-    has_glossary = options.glossary or any(spec.glossary for spec in sets.values())
-    if has_glossary and not any(case.terms.keys() - case.item.terms.keys() for case in cases):
-        notes.append("The glossary adds no term to any item; check that it has both languages.")
-    lists = [*(suite.folder / name for name in suite.manifest.taboo_lists), *options.taboo_lists]
-    return Judges(TabooLists(lists), embeddings, mos, options.comet, options.workers), notes
+def _baseline_first(systems: dict[str, System], baseline: str | None) -> dict[str, System]:
+    if baseline is None:
+        return systems
+    if baseline not in systems:
+        raise InputError(f"--baseline {baseline} is no system; use {', '.join(systems)}")
+    return {baseline: systems[baseline]} | systems
 
 
-def _write(results: Results, answers: Sequence[Answer], output: Path) -> None:
-    with atomic_path(output / "segments.jsonl") as path, path.open("w", encoding="utf-8") as file:
+def _ask(
+    systems: Mapping[str, System], cases: Sequence[Case], cache: RunCache | None
+) -> tuple[list[SystemAnswer], dict[str, int]]:
+    """Each system's answers in turn, and how many of each came from an earlier run."""
+    answers: list[SystemAnswer] = []
+    reused: dict[str, int] = {}
+    for name, system in systems.items():
+        replies = system([case.request for case in cases])
+        if len(replies) != len(cases):
+            raise InputError(f"{name} gave {len(replies):,} replies to {len(cases):,} requests")
+        answers += (SystemAnswer.of(name, *pair) for pair in zip(cases, replies, strict=True))
+        if cache and (count := cache.reused - sum(reused.values())):
+            reused[name] = count
+    return answers, reused
+
+
+def _write_segments(answers: Sequence[SystemAnswer], path: Path) -> None:
+    with atomic_path(path) as draft, draft.open("w", encoding="utf-8") as file:
         for answer in answers:
-            request = answer.case.request
+            request, item = answer.case.request, answer.case.item
             record = {
                 "system": answer.system,
-                **{key: getattr(request, key) for key in ("id", "src_lang", "tgt_lang", "src")},
+                "id": request.id,
+                "src_lang": item.src_lang,
+                "tgt_lang": item.tgt_lang,
+                "src": request.src,
                 "ref": answer.row.ref,
                 "hyp": answer.text,
                 "chrf": answer.chrf,
+                "critical": answer.critical,
                 "problems": answer.problems,
                 "error": answer.error,
             }
             print(json.dumps(record, ensure_ascii=False), file=file)
-    with atomic_path(output / "results.json") as path:
-        path.write_text(results.model_dump_json(indent=1), encoding="utf-8")
-    write_page(results, output / "report.html")

@@ -2,7 +2,8 @@
 
 from yiming.evaluation.culture.honorifics import Politeness, judge_honorifics, politeness_of
 from yiming.evaluation.culture.judgement import Judgement, accuracy
-from yiming.evaluation.culture.taboo import TabooLists, judge_taboo
+from yiming.evaluation.culture.taboo import judge_taboo
+from yiming.evaluation.text.taboo_lists import TabooLists
 
 __all__ = [
     "Judgement",

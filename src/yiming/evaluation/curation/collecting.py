@@ -103,7 +103,7 @@ def _term_renderings(translations: Iterable[tuple[Item, str]]) -> dict[str, dict
     for item, text in translations:
         for term, forms in item.terms.items():
             longest_first = sorted(forms, key=len, reverse=True)
-            used = (f for f in longest_first if holds_term(text, f, item.tgt_lang, inflected=True))
+            used = (f for f in longest_first if holds_term(text, f, item.tgt_code, inflected=True))
             counts[f"{term} ({item.pair})"][next(used, "(other)")] += 1
     return {term: dict(ways.most_common()) for term, ways in counts.items() if len(ways) > 1}
 

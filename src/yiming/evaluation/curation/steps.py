@@ -143,7 +143,7 @@ def _items(
     if glossary is None:
         return items
     base = TermBase.read(glossary, encoding=encoding)
-    terms = (base.terms_in(item.src, item.src_lang, item.tgt_lang) | item.terms for item in items)
+    terms = (base.terms_in(item.src, item.src_code, item.tgt_code) | item.terms for item in items)
     return [item.model_copy(update={"terms": own}) for item, own in zip(items, terms, strict=True)]
 
 

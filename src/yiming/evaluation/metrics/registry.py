@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import sacrebleu
 
 from yiming.evaluation.metrics import meteor, ngrams, ter
 from yiming.evaluation.metrics.counts import Array, Formula, Group, mean, mean_counts
@@ -24,7 +23,7 @@ _BATCHES_PER_WORKER = 4
 
 
 @dataclass(frozen=True)
-class Scale:
+class ScoreScale:
     """How to read a score. Every scale starts at 0; `maximum` is None where there is none."""
 
     label: str
@@ -34,7 +33,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Metric:
-    scale: Scale
+    scale: ScoreScale
     count: Callable[[Sequence[Group], Tokenizers], Array]
     """A row of counts for each hypothesis of each group."""
     formula: Formula
@@ -78,7 +77,7 @@ def _meteor_settings(tokens: Tokenizers) -> str:
 
 def _chrf(label: str, word_order: int) -> Metric:
     return Metric(
-        Scale(label),
+        ScoreScale(label),
         lambda groups, _: ngrams.chrf_counts(groups, word_order),
         ngrams.chrf,
         lambda _: f"case:mixed|eff:yes|nc:6|nw:{word_order}|space:no|{_VERSION}",
@@ -90,13 +89,14 @@ def _for_names(name: str, label: str, settings: str) -> Metric:
         measure = NAME_METRICS[name]
         return mean_counts([measure(text, refs) for refs, texts in groups for text in texts])
 
-    return Metric(Scale(label), count, mean, lambda _: f"case:mixed|{settings}|ref:best")
+    return Metric(ScoreScale(label), count, mean, lambda _: f"case:mixed|{settings}|ref:best")
 
 
-_VERSION = f"version:{sacrebleu.__version__}"
+_VERSION = "version:2.6.0"
+"""The release of sacrebleu whose definitions the counting follows, whichever is installed."""
 METRICS = {
     "bleu": Metric(
-        Scale("BLEU"),
+        ScoreScale("BLEU"),
         lambda groups, tokens: ngrams.bleu_counts(groups, tokens.words),
         ngrams.bleu,
         lambda tokens: f"case:mixed|eff:no|tok:{tokens.signature}|smooth:exp|{_VERSION}",
@@ -105,19 +105,22 @@ METRICS = {
     "chrf": _chrf("chrF", 0),
     "chrf++": _chrf("chrF++", 2),
     "ter": Metric(
-        Scale("TER", higher_is_better=False, maximum=None),
+        ScoreScale("TER", higher_is_better=False, maximum=None),
         _ter_counts,
         lambda counts: 100 * mean(counts),
         lambda tokens: f"case:lc|{tokens.ter_signature}|{_VERSION}",
     ),
-    "meteor": Metric(Scale("METEOR"), _meteor_counts, mean, _meteor_settings),
+    "meteor": Metric(ScoreScale("METEOR"), _meteor_counts, mean, _meteor_settings),
     "exact": _for_names("exact", "Exact match", "tok:none"),
     "rouge1": _for_names("rouge1", "ROUGE-1", "tok:char|measure:recall"),
     "rouge2": _for_names("rouge2", "ROUGE-2", "tok:char|measure:recall"),
     "rougel": _for_names("rougel", "ROUGE-L", "tok:char|measure:f1"),
     "bleu2": _for_names("bleu2", "BLEU-2", "tok:char|smooth:none"),
 }
-SCALES = {name: metric.scale for name, metric in METRICS.items()} | {"comet": Scale("COMET")}
+SCALES = {name: metric.scale for name, metric in METRICS.items()} | {
+    "learned": ScoreScale("Learned"),
+    "comet": ScoreScale("COMET"),
+}
 
 
 def count_segments(

@@ -1,7 +1,7 @@
 """Confidence intervals and paired tests for any score that is a formula of summed counts.
 
 `counts` is indexed by system, segment and count. A formula may give several scores, along a last
-axis. Both procedures are seeded, and draw the same segments for every system.
+axis. All procedures are seeded, and draw the same segments for every system.
 """
 
 import warnings
@@ -21,16 +21,20 @@ _ROUNDING = 1e-9
 
 def confidence_intervals(counts: Array, formula: Formula) -> Array:
     """Each system's 95% interval, as low and high, by the percentile bootstrap."""
-    segments = counts.shape[1]
-
-    def draw(rng: np.random.Generator, trials: int) -> Array:
-        picks = rng.integers(segments, size=(trials, segments))
-        picks += segments * np.arange(trials)[:, None]
-        return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(float)
-
-    scores = np.hstack([formula(weights @ counts) for weights in _weights(segments, draw)])
+    scores = _bootstrap(counts, formula)
     with warnings.catch_warnings(action="ignore"):  # A score that no segment has stays NaN.
         return np.moveaxis(np.nanquantile(scores, [ALPHA / 2, 1 - ALPHA / 2], axis=1), 0, -1)
+
+
+def difference_bounds(counts: Array, formula: Formula) -> tuple[float, float, float]:
+    """The second system's score less the first's, with its lower and upper one-sided 95% bounds.
+
+    The bounds come from the paired percentile bootstrap.
+    """
+    first, second = formula(counts.sum(axis=1))
+    with warnings.catch_warnings(action="ignore"):
+        low, high = np.nanquantile(np.diff(_bootstrap(counts, formula), axis=0), [ALPHA, 1 - ALPHA])
+    return float(second - first), float(low), float(high)
 
 
 def p_values(counts: Array, formula: Formula, baselines: Sequence[int] = (0,)) -> Array:
@@ -53,6 +57,18 @@ def p_values(counts: Array, formula: Formula, baselines: Sequence[int] = (0,)) -
         by_chance = np.abs(formula(totals - change) - formula(totals[baseline] + change))
         results.append(((by_chance >= real - _ROUNDING).sum(axis=1) + 1) / (TRIALS + 1))
     return np.array(results)
+
+
+def _bootstrap(counts: Array, formula: Formula) -> Array:
+    """Each system's score on each of the samples of segments."""
+    segments = counts.shape[1]
+
+    def draw(rng: np.random.Generator, trials: int) -> Array:
+        picks = rng.integers(segments, size=(trials, segments))
+        picks += segments * np.arange(trials)[:, None]
+        return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(float)
+
+    return np.hstack([formula(weights @ counts) for weights in _weights(segments, draw)])
 
 
 def _weights(segments: int, draw: Callable[[np.random.Generator, int], Array]) -> Iterator[Array]:

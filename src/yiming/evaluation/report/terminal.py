@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from yiming.evaluation.metrics.significance import ALPHA
+from yiming.evaluation.report.headline import headline
 
 if TYPE_CHECKING:
-    from yiming.evaluation.bench.results import Column, Results, Value
-    from yiming.evaluation.metrics.registry import Scale
+    from yiming.evaluation.bench.results import Estimate, Results, ScoreColumn
+    from yiming.evaluation.metrics.registry import ScoreScale
     from yiming.evaluation.scoring import Score, Scores
 
 _ERRORS = 3
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 def scores_text(scores: Scores) -> str:
@@ -34,19 +35,13 @@ def scores_text(scores: Scores) -> str:
 
 
 def results_text(results: Results) -> str:
-    """The leaderboard, every measure, failures, notes and the gate."""
+    """The headline, the leaderboard, every measure, failures, notes and the gate."""
     ranked = [(name, results.systems[name]) for name in results.ranking]
-    leading = ["composite", *results.columns["composite"].parts]
-    board = [["System", *(results.columns[name].label for name in leading)]]
-    board += [
-        [name, _cell(own.scores["composite"]), *(f"{own.scores[n].score:.2f}" for n in leading[1:])]
-        for name, own in ranked
-    ]
     measures = [["", "Cases", *(f"#{rank}" for rank in range(1, len(ranked) + 1))]]
     measures += [
-        [heading(column), str(column.cases), *(f"{s.scores[name].score:z.2f}" for _, s in ranked)]
+        [heading(column), str(column.cases), *(_plain(own.scores.get(name)) for _, own in ranked)]
         for name, column in results.columns.items()
-        if not column.parts
+        if not (column.parts or column.copy_of)
     ]
     lines = [_legend(list(results.systems))]
     for name, own in ranked:
@@ -57,15 +52,38 @@ def results_text(results: Results) -> str:
     lines += [f"Note: {note}" for note in results.notes]
     lines += [
         f"{'Pass' if check.passed else 'FAIL'}: {check.system}, {check.rule}: {check.found}"
-        for check in results.gate
+        for check in sorted(results.gate, key=lambda check: not check.passed)
     ]
-    board = [[f"#{rank}" if rank else "", *row] for rank, row in enumerate(board)]
-    title = printable(f"{results.suite}: {results.description}".removesuffix(": "))
-    parts = [title, table(board), table(measures, numeric=True), "\n".join(map(printable, lines))]
+    title = f"{results.suite}: {results.description}".removesuffix(": ")
+    parts = [
+        "\n".join(map(printable, [title, *headline(results)])),
+        table(leaderboard(results)),
+        table(measures, numeric=True),
+        "\n".join(map(printable, lines)),
+    ]
     return "\n\n".join(parts)
 
 
-def heading(scale: Scale | Column) -> str:
+def leading_scores(results: Results) -> list[str]:
+    """The scores that a leaderboard has beside the composite."""
+    levels = results.columns["composite"].parts
+    others = [name for name in ("human", "critical") if name in results.columns]
+    return [*levels, *others]
+
+
+def leaderboard(results: Results) -> list[list[str]]:
+    """A row of headings, then a row for each system from the best."""
+    names = leading_scores(results)
+    rows = [["", "System", "Composite", *(results.columns[name].label for name in names)]]
+    for rank, system in enumerate(results.ranking, 1):
+        scores = results.systems[system].scores
+        mark = " (baseline)" * (system == results.baseline and len(results.systems) > 1)
+        others = (_plain(scores.get(name)) for name in names)
+        rows.append([f"#{rank}", system + mark, _cell(scores["composite"]), *others])
+    return rows
+
+
+def heading(scale: ScoreScale | ScoreColumn) -> str:
     return f"{scale.label} {'↑' if scale.higher_is_better else '↓'}"
 
 
@@ -91,7 +109,11 @@ def _legend(systems: Sequence[str]) -> str:
     return f"± is half the 95% confidence interval.{test}"
 
 
-def _cell(score: Score | Value, untranslated: int | None = None) -> str:
+def _plain(estimate: Estimate | None) -> str:
+    return f"{estimate.score:z.2f}" if estimate else "–"
+
+
+def _cell(score: Score | Estimate, untranslated: int | None = None) -> str:
     low, high = score.interval
     cell = f"{score.score:.2f} ±{(high - low) / 2:.2f}"
     if score.p_value is not None:

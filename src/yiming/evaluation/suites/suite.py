@@ -18,10 +18,11 @@ from yiming.evaluation.files import (
     only_utf8,
     read_versioned,
 )
+from yiming.evaluation.rows import Row
 from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import atomic_path, read_lines
 from yiming.formats.table import column_key, text_of
-from yiming.languages import normalise_language
+from yiming.languages import language_tag
 
 FORMAT = 1
 STARTER = Path(__file__).parent / "starter" / "suite.toml"
@@ -45,7 +46,7 @@ def _not_blank(text: str) -> str:
 _Segment = Annotated[str, AfterValidator(clean_segment)]
 _Text = Annotated[_Segment, AfterValidator(_not_blank)]
 _Forms = Annotated[list[_Text], BeforeValidator(_listed), Field(min_length=1)]
-_Language = Annotated[str, AfterValidator(normalise_language)]
+_Language = Annotated[str, AfterValidator(language_tag)]
 _References = Annotated[
     list[_Segment],
     BeforeValidator(_listed),
@@ -61,6 +62,7 @@ class Item(BaseModel):
     id: str = ""
     src_lang: _Language
     tgt_lang: _Language
+    """Like `src_lang`, a tag with any script and region."""
     scenario: str = ""
     src: _Text
     ref: _References = []
@@ -88,6 +90,19 @@ class Item(BaseModel):
     @property
     def pair(self) -> str:
         return f"{self.src_lang}-{self.tgt_lang}"
+
+    @property
+    def src_code(self) -> str:
+        return self.src_lang.partition("-")[0]
+
+    @property
+    def tgt_code(self) -> str:
+        return self.tgt_lang.partition("-")[0]
+
+    def row(self, hyp: str) -> Row:
+        """A translation of this item, with its first reference."""
+        ref = next(iter(self.ref), "")
+        return Row(self.src, hyp, self.src_code, self.tgt_code, ref, self.src_lang, self.tgt_lang)
 
     def meta_text(self, names: Iterable[str]) -> str:
         """The first of the user's own fields that has one of these names, however it is spelt."""
@@ -124,6 +139,7 @@ class Manifest(BaseModel):
     seed: int = 0
     taboo_lists: list[str] = []
     thresholds: dict[str, Annotated[float, Field(allow_inf_nan=False)]] = {}
+    weights: dict[str, float] = {}
     sets: list[SetSpec] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -141,10 +157,19 @@ class Suite:
     items: dict[str, list[Item]]
     folder: Path = Path()
 
+    @property
+    def files(self) -> list[Path]:
+        """The files that the manifest names."""
+        names = [name for spec in self.manifest.sets for name in (spec.file_name, spec.glossary)]
+        return [self.folder / name for name in [*names, *self.manifest.taboo_lists] if name]
 
-def read_suite(path: Path = STARTER) -> Suite:
-    """Read and validate a suite, given its TOML file or the folder that has `suite.toml`."""
-    path = path / "suite.toml" if path.is_dir() else path
+
+def read_suite(path: str | Path = STARTER) -> Suite:
+    """Read and validate a suite, given its TOML file or the folder that has `suite.toml`.
+
+    >>> read_suite().items["ecommerce"][0].src
+    """
+    path = Path(path, "suite.toml") if Path(path).is_dir() else Path(path)
     if is_table(path):
         raise InputError(f"{path} is a table; make a suite of it with `yiming curate import`")
     cure = f"start the file with format = {FORMAT}"
@@ -191,7 +216,7 @@ def check_item(item: Item, task: Task) -> None:
     """Raise ValueError unless the item has what its task needs, and nothing that it ignores."""
     if task in _NEED_REFERENCES and not item.ref:
         raise ValueError(f"ref is missing, which every item of a {task} set needs")
-    if task == "honorific" and not item.honorifics and item.tgt_lang not in ("ja", "ko"):
+    if task == "honorific" and not item.honorifics and item.tgt_code not in ("ja", "ko"):
         raise ValueError("honorifics is missing; only Japanese and Korean are judged without it")
     for field, needed in TASK_OF_FIELD.items():
         if getattr(item, field) and task != needed:

@@ -10,11 +10,11 @@ from yiming.errors import InputError
 from yiming.evaluation.systems.command import Command
 from yiming.evaluation.systems.outputs import read_outputs
 from yiming.evaluation.systems.request import Request, System
-from yiming.languages import language_of
+from yiming.languages import display_name
 from yiming.llm import AnswerCache, Backend, Reply, open_backend
 from yiming.names.records import Place
 
-__all__ = ["PlaceEngines", "Request", "System", "SystemOptions", "open_systems"]
+__all__ = ["PlaceEngines", "Request", "System", "SystemOptions", "open_systems", "output_files"]
 
 PlaceEngines = Callable[[str], Callable[[Sequence[Place]], Sequence[str]]]
 """Opens the place-name engine of a given name, as a function from places to Chinese names."""
@@ -44,7 +44,7 @@ def open_systems(
     specs: Sequence[str | tuple[str, System]],
     requests: Sequence[Request],
     options: SystemOptions,
-    cache: Path | None,
+    cache: AnswerCache | None,
 ) -> dict[str, System]:
     """Systems by name, from `[NAME=]SPEC` or a name and a function.
 
@@ -64,8 +64,14 @@ def open_systems(
     return systems
 
 
+def output_files(specs: Sequence[str | tuple[str, System]]) -> list[str]:
+    """The files of translations that the systems are read from."""
+    matches = (_SPEC.fullmatch(spec) for spec in specs if isinstance(spec, str))
+    return [match["rest"].strip() for match in matches if match and match["kind"] in (None, "file")]
+
+
 def _open(
-    spec: str, requests: Sequence[Request], options: SystemOptions, cache: Path | None
+    spec: str, requests: Sequence[Request], options: SystemOptions, cache: AnswerCache | None
 ) -> Mapping[str, System]:
     match = _SPEC.fullmatch(spec)
     assert match
@@ -76,11 +82,12 @@ def _open(
         # A command can hold a key, so a report names it by its program alone.
         program = next((word for word in rest.split() if "=" not in word), "command")
         name = name or f"cmd:{Path(program).name}"
-        return {name: Command(name, rest, options.timeout, AnswerCache(cache) if cache else None)}
+        return {name: Command(name, rest, options.timeout, cache)}
     if kind in ("openai", "hf"):
         model, *url = re.split("@(?=https?://)", rest, maxsplit=1)
         base_url = url[0] if url else options.base_url
-        backend = open_backend(f"{kind}:{model}", base_url=base_url, cache=cache)
+        backend = open_backend(f"{kind}:{model}", base_url=base_url)
+        backend.cache = cache
         return {name or f"{kind}:{model}": _model(backend, kind, options.prompt)}
     if kind == "names":
         if options.place_engines is None:
@@ -130,8 +137,8 @@ def _prompt(template: str, request: Request) -> str:
     details = ", ".join(filter(None, (request.category, request.country)))
     fields = {
         "text": request.src,
-        "src_lang": language_of(request.src_lang).name,
-        "tgt_lang": language_of(request.tgt_lang).name,
+        "src_lang": display_name(request.tags[0]),
+        "tgt_lang": display_name(request.tags[1]),
         "what": f"place name ({details})" if request.category else "text",
         "register": request.formality and f" Use the {request.formality} register.",
     }

@@ -15,6 +15,8 @@ from yiming.formats.files import file_versions, split_lines
 from yiming.llm import AnswerCache, Backend, Reply
 
 _BATCH_LINES = 200
+_VARIABLES = ("SRC_LANG", "TGT_LANG", "FORMALITY", "SRC_TAG", "TGT_TAG")
+"""Where a request has no tags, the last two repeat the first two."""
 _FAILURES_IN_A_ROW = 30
 """Enough to isolate ten bad lines in a row. After that, the command as a whole is at fault."""
 _PROGRAM_SUFFIXES = {
@@ -23,15 +25,19 @@ _PROGRAM_SUFFIXES = {
 }
 
 
-class _CommandError(Exception):
+class CommandError(Exception):
+    """A command did not answer each of its lines."""
+
+
+class _TimeoutError(CommandError):
     pass
 
 
 class Command(Backend):
     """Text goes through standard input alone, so the shell never sees it.
 
-    The environment has SRC_LANG, TGT_LANG and FORMALITY. A batch that fails is halved until the
-    lines at fault are found, so that they alone count against the system.
+    The environment has SRC_LANG, TGT_LANG, FORMALITY, SRC_TAG and TGT_TAG. A batch that fails is
+    halved until the lines at fault are found, so that they alone count against the system.
     """
 
     def __init__(self, name: str, command: str, timeout: float, cache: AnswerCache | None) -> None:
@@ -41,7 +47,10 @@ class Command(Backend):
 
     def __call__(self, requests: Sequence[Request]) -> list[Reply]:
         return self.complete(
-            [json.dumps([r.src_lang, r.tgt_lang, r.formality, r.line]) for r in requests]
+            [
+                json.dumps([r.src_lang, r.tgt_lang, r.formality, *_tags_if_any(r), r.line])
+                for r in requests
+            ]
         )
 
     def replies(self, prompts: list[str], max_tokens: int) -> Generator[tuple[str, Reply]]:
@@ -51,7 +60,7 @@ class Command(Backend):
             groups.setdefault(tuple(settings), []).append((prompt, line))
         hung = ""
         for key, group in groups.items():
-            environment = dict(zip(("SRC_LANG", "TGT_LANG", "FORMALITY"), key, strict=True))
+            environment = dict(zip(_VARIABLES, (*key, *key[:2]), strict=False))
             waiting = [group[i : i + _BATCH_LINES] for i in range(0, len(group), _BATCH_LINES)]
             failures, problem = 0, ""
             while waiting:
@@ -59,12 +68,14 @@ class Command(Backend):
                 replies = [Reply(error=f"not sent after: {hung or problem}")] * len(batch)
                 try:
                     if not hung and failures < _FAILURES_IN_A_ROW:
-                        replies = self._run([line for _, line in batch], environment)
+                        lines = [line for _, line in batch]
+                        answers = run_lines(self._command, lines, self._timeout, environment)
+                        replies = list(map(Reply, answers))
                         failures = 0
-                except subprocess.TimeoutExpired:
-                    hung = f"the command ran past {self._timeout:g} s; raise --timeout"
+                except _TimeoutError as error:
+                    hung = str(error)
                     replies = [Reply(error=hung)] * len(batch)
-                except _CommandError as error:
+                except CommandError as error:
                     failures, problem = failures + 1, str(error)
                     if len(batch) > 1:
                         waiting[:0] = batch[: len(batch) // 2], batch[len(batch) // 2 :]
@@ -72,33 +83,45 @@ class Command(Backend):
                     replies = [Reply(error=problem)]
                 yield from zip((prompt for prompt, _ in batch), replies, strict=True)
 
-    def _run(self, lines: Sequence[str], environment: dict[str, str]) -> list[Reply]:
-        with subprocess.Popen(
-            self._command,
-            shell=True,
-            env=os.environ | {"PYTHONIOENCODING": "utf-8"} | environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        ) as process:
-            try:
-                text = "".join(f"{line}\n" for line in lines)
-                output, complaint = process.communicate(text.encode(), self._timeout)
-            except BaseException:
-                _stop(process)
-                raise
-        if process.returncode:
-            said = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-            status = f"the command exited with status {process.returncode}"
-            raise _CommandError(f"{status}: {textwrap.shorten(said, 200)}" if said else status)
+
+def run_lines(
+    command: str, lines: Sequence[str], timeout: float, environment: dict[str, str] | None = None
+) -> list[str]:
+    """Give a shell command lines on standard input, and return the line that it writes for each."""
+    with subprocess.Popen(
+        command,
+        shell=True,
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (environment or {}),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    ) as process:
         try:
-            answers = split_lines(output.decode())
-        except UnicodeDecodeError:
-            raise _CommandError("the command's output is not UTF-8") from None
-        if len(answers) != len(lines):
-            raise _CommandError(f"the command wrote {len(answers)} lines for {len(lines)}")
-        return [Reply(answer) for answer in answers]
+            text = "".join(f"{line}\n" for line in lines)
+            output, complaint = process.communicate(text.encode(), timeout)
+        except BaseException as error:
+            _stop(process)
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise _TimeoutError(
+                    f"the command ran past {timeout:g} s; raise --timeout"
+                ) from None
+            raise
+    if process.returncode:
+        said = complaint.decode(errors="replace").strip().rpartition("\n")[2]
+        status = f"the command exited with status {process.returncode}"
+        raise CommandError(f"{status}: {textwrap.shorten(said, 200)}" if said else status)
+    try:
+        answers = split_lines(output.decode())
+    except UnicodeDecodeError:
+        raise CommandError("the command's output is not UTF-8") from None
+    if len(answers) != len(lines):
+        raise CommandError(f"the command wrote {len(answers)} lines for {len(lines)}")
+    return answers
+
+
+def _tags_if_any(request: Request) -> tuple[str, ...]:
+    return request.tags if request.src_tag or request.tgt_tag else ()
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.files import is_table, located
 from yiming.evaluation.rows import USUAL_NAMES
 from yiming.evaluation.systems.request import Request
-from yiming.evaluation.text.segments import aligned, clean_segment
+from yiming.evaluation.text.segments import aligned, clean_segment, spaced_once
 from yiming.formats import Table, atomic_path, read_lines, read_table, write_table
-from yiming.languages import normalise_language
+from yiming.languages import is_same_variety, language_tag
 from yiming.llm import Reply
 
 _OWN_SET = ". For a test set of your own, first make a suite with `yiming curate import`"
@@ -66,40 +67,43 @@ def _answers(table: Table, requests: Sequence[Request]) -> dict[str, dict[str, R
         return table.texts(column) if column else [""] * len(table)
 
     by_id = {request.id: request for request in requests}
-    by_source: dict[tuple[str, str], list[Request]] = {}
+    by_source: dict[str, list[Request]] = {}
     for request in requests:
-        for language in (request.tgt_lang, ""):
-            by_source.setdefault((_key(request.src), language), []).append(request)
+        by_source.setdefault(spaced_once(request.src), []).append(request)
     answers: dict[str, dict[str, Reply]] = {}
     seen: Counter[tuple[str, str, str]] = Counter()
-    pairs = {(s, t) for r in requests for s in (r.src_lang, "") for t in (r.tgt_lang, "")}
-    columns = map(texts, ("system", "id", "src", "hyp", "error", "src_lang", "tgt_lang"))
-    for row, (system, id_, src, hyp, error, *tags) in enumerate(zip(*columns, strict=True)):
+    pairs = {request.tags for request in requests}
+    columns = map(texts, ("system", "id", "src", "hyp", "error", "src_lang", "tgt_lang", "tgt_tag"))
+    for row, (system, id_, src, hyp, error, *given) in enumerate(zip(*columns, strict=True)):
         system, id_ = system.strip(), id_.strip()
         with located(table.where(row)):
-            src_lang, language = (tag.strip() and normalise_language(tag) for tag in tags)
-            if (src_lang, language) not in pairs:
+            src_tag, tgt_lang, tgt_tag = (tag.strip() and language_tag(tag) for tag in given)
+            tags = src_tag, tgt_tag or tgt_lang
+            if not any(_fits(tags, pair) for pair in pairs):
                 continue  # A system that ran only on other pairs has not failed this one.
             found = answers.setdefault(system, {})
             # Beside a translation, a column named error is a rater's remark and no failure.
             reply = Reply(clean_segment(hyp), "" if hyp else error)
-            source = _key(clean_segment(src))
+            source = spaced_once(src)
             if id_ in by_id:
-                if source and source != _key(by_id[id_].src):
+                if source and source != spaced_once(by_id[id_].src):
                     raise InputError(f"{id_} has another source in the suite; translate it again")
                 if id_ in found:
                     raise InputError(f"{id_} is answered twice; keep one row")
                 found[id_] = reply
                 continue
-            matches = by_source.get((source, language), [])
-            if len({request.tgt_lang for request in matches}) > 1:
+            matches = [r for r in by_source.get(source, ()) if _fits(("", tags[1]), r.tags)]
+            matches = [request for request in matches if request.tags[1] == tags[1]] or matches
+            if len({request.tags[1] for request in matches}) > 1:
                 raise InputError("the suite has this source for several languages; add tgt_lang")
         # The n-th row with a source answers the n-th request for it, and those after it.
-        for request in matches[seen[system, source, language] :]:
+        for request in matches[seen[system, source, tags[1]] :]:
             found[request.id] = reply
-        seen[system, source, language] += 1
+        seen[system, source, tags[1]] += 1
     return answers
 
 
-def _key(source: str) -> str:
-    return " ".join(source.split())
+@cache
+def _fits(given: tuple[str, str], pair: tuple[str, str]) -> bool:
+    """Whether a row's languages, of which either may be blank, can be those of a request."""
+    return all(not tag or is_same_variety(tag, own) for tag, own in zip(given, pair, strict=True))

@@ -17,6 +17,14 @@ class Request(NamedTuple):
     category: str = ""
     """Of a place name, and never empty for one."""
     country: str = ""
+    src_tag: str = ""
+    tgt_tag: str = ""
+    """Like `src_tag`, the whole tag (`zh-TW`) where it says more than the language's code."""
+
+    @property
+    def tags(self) -> tuple[str, str]:
+        """Both languages, each with any script and region."""
+        return self.src_tag or self.src_lang, self.tgt_tag or self.tgt_lang
 
     @property
     def line(self) -> str:

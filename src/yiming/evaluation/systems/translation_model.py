@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Generator, Sequence
-from contextlib import suppress
 from itertools import groupby
 
 import torch
 
-from yiming.errors import InputError
 from yiming.evaluation.systems.request import Request
-from yiming.languages import normalise_language
+from yiming.languages import language_of, normalise_language, tag_or_none
 from yiming.llm import Backend, Reply
 from yiming.llm.local import LocalModel
 
@@ -24,18 +22,16 @@ class TranslationModel(Backend):
         super().__init__(loaded.name, f"translate {loaded.identity}", loaded.cache)
         self._model = loaded
         self._template = template
-        self._language_tokens: dict[str, str] = {}
-        # They are spelt deu_Latn, de_DE or __de__. Sorted, zho_Hans comes before zho_Hant.
-        # M2M-100's tokenizer keeps its own list, and need not count them as special.
+        # They are spelt deu_Latn, de_DE, en_XX or __de__. M2M-100's tokenizer keeps its own list,
+        # and need not count them as special.
         listed = getattr(loaded.tokenizer, "lang_token_to_id", loaded.tokenizer.all_special_tokens)
-        for token in sorted(map(str, listed)):
-            with suppress(InputError):
-                self._language_tokens.setdefault(normalise_language(token.strip("_")), token)
+        tags = {t: tag_or_none(t.removesuffix("_XX").strip("_")) for t in sorted(map(str, listed))}
+        self._language_tokens = {token: tag for token, tag in tags.items() if tag}
 
     def __call__(self, requests: Sequence[Request]) -> list[Reply]:
         texts = (self._template.replace("{text}", request.src) for request in requests)
         return self.complete(
-            [json.dumps([r.src_lang, r.tgt_lang, t]) for r, t in zip(requests, texts, strict=True)]
+            [json.dumps([*r.tags, t]) for r, t in zip(requests, texts, strict=True)]
         )
 
     def replies(self, prompts: list[str], max_tokens: int) -> Generator[tuple[str, Reply]]:
@@ -51,16 +47,24 @@ class TranslationModel(Backend):
     def _translate(self, texts: list[str], source: str, target: str) -> list[Reply]:
         tokenizer, context = self._model.tokenizer, self._model.context
         options = {}
-        if tokens := self._language_tokens:
-            if source not in tokens or target not in tokens:
+        if self._language_tokens:
+            source_token, target_token = self._token_of(source), self._token_of(target)
+            if not (source_token and target_token):
                 return [Reply(error=f"the model does not translate {source}-{target}")] * len(texts)
-            tokenizer.src_lang = tokens[source].strip("_")
-            options["forced_bos_token_id"] = tokenizer.convert_tokens_to_ids(tokens[target])
+            tokenizer.src_lang = source_token.strip("_")
+            options["forced_bos_token_id"] = tokenizer.convert_tokens_to_ids(target_token)
         rows = tokenizer(texts)["input_ids"]
         fitting = [row for row in rows if len(row) <= context]
         answers = iter(self._generate(fitting, options) if fitting else ())
         too_long = Reply(error=f"the source is longer than the model's {context:,} tokens")
         return [Reply(next(answers)) if len(row) <= context else too_long for row in rows]
+
+    def _token_of(self, tag: str) -> str | None:
+        """The model's token for a language, in the tag's script if the model has several."""
+        tokens, code = self._language_tokens, normalise_language(tag)
+        own = [token for token in tokens if normalise_language(tokens[token]) == code]
+        same_script = (token for token in own if language_of(tokens[token]) == language_of(tag))
+        return next(same_script, next(iter(own), None))
 
     def _generate(self, rows: list[list[int]], options: dict[str, int]) -> list[str]:
         network, tokenizer = self._model.network, self._model.tokenizer

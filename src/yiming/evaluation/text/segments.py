@@ -21,6 +21,11 @@ def clean_segment(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\ufeff", ""))
 
 
+def spaced_once(text: str) -> str:
+    """The cleaned text with single spaces, by which copies from other programs are matched."""
+    return " ".join(clean_segment(text).split())
+
+
 def aligned(
     texts: Mapping[_Key, Sequence[str]], name: Callable[[_Key], str] = str
 ) -> dict[_Key, list[str]]:

@@ -1,0 +1,88 @@
+"""Metrics that give each answer a score from 0 to 100: models, and the user's own."""
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from yiming.errors import InputError, YimingError
+from yiming.evaluation.bench.answers import SystemAnswer
+from yiming.evaluation.metrics.counts import Array
+from yiming.evaluation.metrics.neural import neural_scores
+from yiming.evaluation.rows import Row
+from yiming.evaluation.systems.command import CommandError, run_lines
+
+OwnMetric = Callable[[Sequence[Row]], Sequence[float]]
+"""A user's metric: a score from 0 to 100 for each row, with higher better."""
+
+
+class AnswerScores(NamedTuple):
+    """A score for each answer, NaN where there is none."""
+
+    scores: Array
+    signature: str
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class SegmentMetric:
+    score: Callable[[Sequence[SystemAnswer]], AnswerScores]
+    needs_reference: bool = False
+
+
+def neural_metric(name: str, model: str | None = None) -> SegmentMetric:
+    """The learned score or COMET."""
+
+    def score(answers: Sequence[SystemAnswer]) -> AnswerScores:
+        references = [answer.case.item.ref for answer in answers]
+        return AnswerScores(*neural_scores(name, [a.row for a in answers], references, model))
+
+    return SegmentMetric(partial(_zero_if_missing, score), needs_reference=True)
+
+
+def own_metric(name: str, metric: OwnMetric | str, timeout: float) -> SegmentMetric:
+    """A function, or a shell command that reads a JSON object a line and writes a number a line."""
+    function = partial(_run_metric, name, metric, timeout) if isinstance(metric, str) else metric
+
+    def score(answers: Sequence[SystemAnswer]) -> AnswerScores:
+        scores = list(function([answer.row for answer in answers]))
+        if len(scores) != len(answers):
+            raise InputError(
+                f"the metric {name} gave {len(scores):,} scores for {len(answers):,} rows"
+            )
+        if wrong := [value for value in scores if not 0 <= value <= 100]:
+            raise InputError(f"the metric {name} gave {wrong[0]}; scale it from 0 to 100")
+        notes = [f"No score of {name} is above 1, though it is weighed on a scale of 0 to 100."]
+        return AnswerScores(np.array(scores, float), "the user's own", notes * (max(scores) <= 1))
+
+    return SegmentMetric(partial(_zero_if_missing, score))
+
+
+def _zero_if_missing(
+    score: Callable[[Sequence[SystemAnswer]], AnswerScores], answers: Sequence[SystemAnswer]
+) -> AnswerScores:
+    """A model gives even an empty output some points, so it is shown only real answers."""
+    real = [not answer.is_missing for answer in answers]
+    scores = np.zeros(len(answers))
+    if not any(real):
+        return AnswerScores(scores, "nothing to score")
+    result = score([answer for answer in answers if not answer.is_missing])
+    scores[real] = result.scores
+    return result._replace(scores=scores)
+
+
+def _run_metric(name: str, command: str, timeout: float, rows: Sequence[Row]) -> list[float]:
+    fields = ("src", "hyp", "ref", "src_lang", "tgt_lang")
+    tagged = (replace(row, src_lang=row.src_tag, tgt_lang=row.tgt_tag) for row in rows)
+    lines = [json.dumps({field: getattr(row, field) for field in fields}) for row in tagged]
+    try:
+        # The limit is for a batch of a system's command, which has 200 lines.
+        return list(map(float, run_lines(command, lines, timeout * math.ceil(len(lines) / 200))))
+    except CommandError as error:
+        raise YimingError(f"the metric {name} failed: {error}") from None
+    except ValueError as error:
+        raise InputError(f"the metric {name} must write one number a line ({error})") from None
