@@ -129,12 +129,12 @@ def heading_language(heading: str) -> str | None:
     counts only for a language that has a CLDR locale.
     """
     tag = tag_or_none(heading)
-    word = heading.strip().lower()
+    word = re.split("[-_]", heading.strip().lower())[0]
     if tag is None or len(word) != 3 or word in _CODES:
         return tag
     from babel.localedata import exists
 
-    return tag if tag == word and exists(word) else None
+    return tag if tag.startswith(word) and exists(word) else None
 
 
 @cache

@@ -54,10 +54,12 @@ def triples(items):
 def test_tmx_gives_every_pair_or_the_one_asked_for(file):
     path = file("memory.tmx", TMX, "utf-16")
     assert triples(import_items([path])) == [
-        ("en-de", "Buy now", ["Jetzt kaufen"]),
-        ("en-zh", "Buy now", ["立即购买"]),
+        ("en-US-de-DE", "Buy now", ["Jetzt kaufen"]),
+        ("en-US-zh-CN", "Buy now", ["立即购买"]),
     ]
-    assert triples(import_items([path], lang="zh-de")) == [("zh-de", "立即购买", ["Jetzt kaufen"])]
+    assert triples(import_items([path], lang="zh-de")) == [
+        ("zh-CN-de-DE", "立即购买", ["Jetzt kaufen"])
+    ]
 
 
 def test_xliff_of_both_versions(file):
@@ -72,7 +74,7 @@ def test_xliff_of_both_versions(file):
 def test_wmt_segments_are_matched_by_id(file):
     first, second = import_items([file("test.xml", WMT)])
     assert (first.ref, second.ref) == (["Rote Schuhe", "Schuhe in Rot"], ["Blauer Hut"])
-    assert (first.scenario, first.meta) == ("ecommerce", {"doc": "d1"})
+    assert (first.scenario, first.meta) == ("ecommerce", {"doc": "d1", "unit": "d1/1"})
 
 
 def test_marked_phrases_become_an_honorific_set(file, tmp_path):
@@ -165,7 +167,7 @@ def test_perturb_writes_a_seeded_robustness_set(file, tmp_path):
         (
             {"a.tmx": '<!DOCTYPE tmx [<!ENTITY e SYSTEM "b.txt">]><tmx>&e;</tmx>'},
             None,
-            "undefined entity",
+            "line 1: .*Entity 'e' not defined",
         ),
     ],
 )

@@ -136,9 +136,20 @@ def test_a_systems_own_failures_cannot_hide_among_the_items_left_out():
     "damage", [lambda text: "", lambda text: text[:8], lambda text: "Vielen Dank für Ihre Frage."]
 )
 def test_a_better_composite_does_not_make_up_for_hallucinations(damage):
-    results = gate(system(weaker), system(damage, range(10)))
+    results = gate(system(weaker), system(damage, range(6)))
     assert results.ranking[0] == "new"
     assert "hallucination not clearly above old" in failures(results)
+
+
+def test_a_better_composite_does_not_make_up_for_critical_errors():
+    changed = system(lambda text: text.replace("1", "7"), range(6))
+    results = gate(system(weaker), changed)
+    assert results.ranking[0] == "new"
+    assert list(failures(results)) == ["critical not clearly above old"]
+    assert results.systems["new"].critical == {"number": 6}
+    assert failures(gate(system(), changed, [], thresholds={"critical": 5})) == {
+        "critical <= 5": "6"
+    }
 
 
 def test_a_system_of_blank_answers_fails_without_any_rule():

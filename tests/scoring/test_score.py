@@ -187,5 +187,5 @@ def test_the_command_prints_json_and_writes_each_segment(yiming, file, tmp_path)
 
 def test_segment_scores_never_replace_an_input(file, tmp_path):
     ref = file("ref.tsv", REFERENCE)
-    with pytest.raises(InputError, match="one of the inputs"):
+    with pytest.raises(InputError, match="which this command"):
         score_files([file("hyp", HYPOTHESIS)], [ref], "de-en", segments=tmp_path / "ref.tsv")

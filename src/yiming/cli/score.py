@@ -19,23 +19,27 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of a t
 @app.command()
 def score(
     ref: Annotated[
-        list[str], typer.Option(metavar="FILE", help="References, one a line. Repeat for more.")
+        list[str],
+        typer.Option(metavar="FILE", help="References, a line or a key each. Repeatable."),
     ],
     hyp: Annotated[
         list[str],
         typer.Option(metavar="FILE", help="A system's output. Repeat to compare with the first."),
     ],
-    lang: Annotated[str, typer.Option(metavar="PAIR", help="Such as en-zh.")],
+    lang: Annotated[
+        str | None,
+        typer.Option(metavar="PAIR", help="Such as en-zh.  [default: a localisation file's own]"),
+    ] = None,
     src: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Sources, for COMET and to find untranslated output."),
+        typer.Option(metavar="FILE", help="Sources, for neural metrics and to find copies."),
     ] = None,
     metrics: Annotated[
         list[str] | None,
         typer.Option(
             metavar="LIST",
-            help="Of bleu, chrf, chrf++, ter, meteor, comet and, for names, exact, rouge1, rouge2,"
-            " rougeL, bleu2.  [default: bleu,chrf,ter]",
+            help="Of bleu, chrf, chrf++, ter, meteor, learned, comet and, for names, exact,"
+            " rouge1, rouge2, rougeL, bleu2.  [default: bleu,chrf,ter]",
         ),
     ] = None,
     tokenize: Annotated[

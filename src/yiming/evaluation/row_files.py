@@ -7,6 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
+from yiming.errors import InputError
+from yiming.evaluation.localisation import is_localisation_file, read_localisation
 from yiming.evaluation.rows import EXPECTED, Row, rows_of
 from yiming.formats import Table, check_table_output, read_parts, write_parts
 from yiming.formats.parts import Parts
@@ -17,9 +19,23 @@ BATCH_ROWS = {Needs.CORE: 5_000, Needs.MACHINE: 2_000, Needs.GPU: 2_000}
 _FIELDS = [field.name for field in fields(Row)]
 
 
-def read_row_parts(source: Path, output: Path, encoding: str | None) -> Parts:
+def read_row_parts(
+    path: Path,
+    output: Path,
+    encoding: str | None,
+    *,
+    lang: str | None = None,
+    source: str | Path | None = None,
+) -> Parts:
+    """A table, or a localisation file. `lang` and `source` are as for `read_localisation`."""
     check_table_output(output)
-    tables = read_parts(source, encoding=encoding, expect=EXPECTED)
+    if is_localisation_file(path, encoding):
+        check_table_output(output, inputs=[path, source])
+        tables = Parts([read_localisation(path, lang=lang, source=source, encoding=encoding)])
+    elif source:
+        raise InputError(f"{path} is a table, which has its own sources; drop --source")
+    else:
+        tables = read_parts(path, encoding=encoding, expect=EXPECTED)
     check_table_output(output, tables.rows)
     return tables
 

@@ -11,11 +11,12 @@ import numpy as np
 from yiming.errors import InputError
 from yiming.evaluation.metrics.counts import Array, mean, mean_counts
 from yiming.evaluation.metrics.registry import METRICS, SCALES, ScoreScale, count_segments
+from yiming.evaluation.metrics.scored_files import ScoredFiles, split_lang
 from yiming.evaluation.metrics.significance import confidence_intervals, p_values
 from yiming.evaluation.metrics.tokens import Tokenizers, tokenizers
-from yiming.evaluation.text.segments import Corpus, aligned
-from yiming.formats import Table, check_table_output, read_lines, write_table
-from yiming.languages import language_of, language_pair, normalise_language, tag_or_none
+from yiming.evaluation.text.segments import Corpus
+from yiming.formats import Table, check_table_output, write_table
+from yiming.languages import language_of
 
 DEFAULT_METRICS = ("bleu", "chrf", "ter")
 
@@ -94,8 +95,10 @@ def score(
 
     `references` is one translation of the whole text, or several. `lang` is a pair such as `en-zh`,
     or the target language alone. With `workers`, a large job is spread over that many processes.
+
+    >>> score(["Es ist auf."], ["Es ist offen."], "de").systems["system"]["chrf"].score
     """
-    source_language, target = _languages(lang)
+    source_language, target = (tag.partition("-")[0] for tag in split_lang(lang))
     tokens = tokenizers(target, tokenize)
     names = _metric_names(metrics or DEFAULT_METRICS)
     neural = [name for name in names if name not in METRICS]
@@ -147,36 +150,34 @@ def score(
 
 
 def score_files(
-    hypotheses: Sequence[str | Path],
-    references: Sequence[str | Path],
-    lang: str,
+    hypotheses: str | Path | Sequence[str | Path],
+    references: str | Path | Sequence[str | Path],
+    lang: str | None = None,
     *,
     source: str | Path | None = None,
-    segments: Path | None = None,
+    segments: str | Path | None = None,
     encoding: str | None = None,
     **options: Any,
 ) -> Scores:
-    """`score` for files with a segment on each line. A system is named by its path.
+    """`score` for files with a segment on each line, or for localisation files.
 
-    `segments` is a table to write, in any format, with each segment's scores.
+    A system is named by its path. Localisation files are aligned by key, and may state the language
+    themselves. `segments` is a table to write, in any format, with each segment's scores.
+
+    >>> score_files(["old.de", "new.de"], "ref.de", "en-de", segments="segments.csv")
     """
-    paths = dict.fromkeys(map(str, [*references, *hypotheses, *([source] if source else [])]))
+    outputs, targets = (
+        [str(given)] if isinstance(given, str | Path) else list(map(str, given))
+        for given in (hypotheses, references)
+    )
     if segments:
-        check_table_output(segments)
-        if segments.resolve() in {Path(path).resolve() for path in paths if path != "-"}:
-            raise InputError(f"{segments} is one of the inputs; give --segments another file")
-    files = aligned({path: read_lines(path, encoding) for path in paths})
-
-    def named(chosen: Sequence[str | Path]) -> dict[str, list[str]]:
-        texts: dict[str, list[str]] = {}
-        for number, path in enumerate(map(str, chosen), 1):
-            texts[f"{path} ({number})" if path in texts else path] = files[path]
-        return texts
-
-    sources = files[str(source)] if source else None
-    scores = score(named(hypotheses), named(references), lang, sources=sources, **options)
+        check_table_output(segments, inputs=[*outputs, *targets, source])
+    files = ScoredFiles(outputs, targets, str(source) if source else None, lang, encoding)
+    scores = score(files.hypotheses, files.references, files.lang, sources=files.sources, **options)
+    scores.notes[:0] = files.notes
     if segments:
-        write_table(Table.from_records(list(scores.segment_records())), segments)
+        records = list(map(files.with_key, scores.segment_records()))
+        write_table(Table.from_records(records), segments)
     return scores
 
 
@@ -220,15 +221,6 @@ def _scores(
             )
             for column, (name, block) in enumerate(counts.items())
         }
-
-
-def _languages(lang: str) -> tuple[str, str]:
-    try:
-        return language_pair(lang)
-    except InputError:
-        if not tag_or_none(lang):
-            raise
-        return "", normalise_language(lang)
 
 
 def _metric_names(metrics: Sequence[str]) -> list[str]:

@@ -120,12 +120,15 @@ class JudgedAnswers:
             self.notes += [f"Not checked: {what}." for what in result.unchecked]
             for answer, verdict in zip(answered, result.verdicts, strict=True):
                 answer.hallucinations += verdict.kinds
-                answer.problems += [f"{found.kind}: {found.reason}" for found in verdict.findings]
+                answer.critical = verdict.critical_kinds
+                found_in = (*verdict.critical, *verdict.findings)
+                answer.problems += [f"{found.kind}: {found.reason}" for found in found_in]
         # A cultural item may rightly soften its source, so it is held only to its own test.
         counted = [answer for answer in answers if answer.case.spec.task not in _CULTURE_TASKS]
         self._add_means(
             "hallucination", counted, (bool(a.error or a.hallucinations) for a in counted)
         )
+        self._add_means("critical", counted, (bool(a.error or a.critical) for a in counted))
 
     def _culture(self) -> None:
         for task in _CULTURE_TASKS:

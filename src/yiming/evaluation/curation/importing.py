@@ -1,17 +1,16 @@
-"""Parallel text, tables, TMX, XLIFF, WMT's XML and CoCoA-MT's files, as a suite's items."""
+"""Parallel text, tables, localisation files and CoCoA-MT's files, as a suite's items."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from yiming.errors import InputError
 from yiming.evaluation.curation.corpus import items_of, read_corpus
-from yiming.evaluation.curation.xml_formats import SUFFIXES, read_xml
 from yiming.evaluation.files import is_table
+from yiming.evaluation.localisation import Entry, is_localisation_file, read_entries, read_messages
 from yiming.evaluation.suites.suite import Item
 from yiming.evaluation.text.segments import aligned
 from yiming.formats import Table, read_lines
-from yiming.formats.kinds import suffix_of
-from yiming.languages import language_pair
 
 
 def import_items(
@@ -21,17 +20,19 @@ def import_items(
     scenario: str = "",
     encoding: str | None = None,
 ) -> list[Item]:
-    """The items of tables and XML files, or of one plain source file and its translations.
+    """The items of tables and localisation files, or of a source file and its translations.
 
     Items without an id get their number, and those without a scenario get `scenario`.
     """
-    plain = [path for path in paths if not (is_table(path) or suffix_of(path) in SUFFIXES)]
+    localised = [path for path in paths if is_localisation_file(path, encoding)]
+    plain = [path for path in paths if not (is_table(path) or path in localised)]
     if plain and len(plain) < len(paths):
         raise InputError(f"{plain[0]} is plain text and other files are not; import them apart")
     if plain:
         tables = [_parallel_text(paths, lang, encoding)]
     else:
-        tables = [_structured(path, lang, encoding) for path in paths]
+        tables = [read_corpus(path, lang, encoding) for path in paths if path not in localised]
+        tables += [_localised(localised, lang, encoding)] if localised else []
     items = [item for table in tables if len(table) for item in items_of(table, lang)]
     if not items:
         raise InputError(f"{paths[0]} has no segments{f' for {lang}' if lang else ''}; check it")
@@ -43,11 +44,32 @@ def import_items(
     ]
 
 
-def _structured(path: Path, lang: str | None, encoding: str | None) -> Table:
-    if is_table(path):
-        return read_corpus(path, lang, encoding)
-    records = read_xml(path, language_pair(lang) if lang else None)
-    return Table(Table.from_records(records).frame, str(path))
+def _localised(paths: Sequence[Path], lang: str | None, encoding: str | None) -> Table:
+    """A row for each message, with the references that any of the files has for it."""
+    source = paths[0] if len(paths) > 1 and _is_source(paths[0], paths[1], encoding) else None
+    records: dict[tuple[str, ...], dict[str, Any]] = {}
+    for path in paths[bool(source) :]:
+        entries = read_entries(path, lang=lang, source=source, encoding=encoding, formatting=False)
+        for entry in entries:
+            identity = entry.key, entry.src, entry.src_lang, entry.tgt_lang
+            references = records.setdefault(identity, _record(entry))["ref"]
+            if entry.role != "hyp" and entry.text not in references:
+                references.append(entry.text)
+    return Table(Table.from_records(list(records.values())).frame, str(paths[-1]))
+
+
+def _is_source(first: Path, second: Path, encoding: str | None) -> bool:
+    """Whether the first file is of one language, and the second is in another."""
+    own, other = (read_messages(path, None, encoding) for path in (first, second))
+    languages = [{entry.tgt_lang for entry in entries} for entries in (own, other)]
+    differ = languages[0] != languages[1] or languages[0] == {""}
+    is_translated = any(entry.src for entry in own) or any(e.role == "ref" for e in own)
+    return differ and not is_translated
+
+
+def _record(entry: Entry) -> dict[str, Any]:
+    fields = ("src_lang", "tgt_lang", "src", "scenario", "doc")
+    return {field: getattr(entry, field) for field in fields} | {"unit": entry.key, "ref": []}
 
 
 def _parallel_text(paths: Sequence[Path], lang: str | None, encoding: str | None) -> Table:

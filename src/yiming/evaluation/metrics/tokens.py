@@ -12,11 +12,18 @@ from yiming.errors import InputError
 from yiming.languages import language_of
 
 TOKENIZERS = ("13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none")
-_DEFAULTS = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab", "th": "char"}
+_DEFAULTS = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
+_BY_SCRIPT = {"Hans": "zh", "Hant": "zh"} | dict.fromkeys(
+    ("Khmr", "Laoo", "Mymr", "Thai", "Tibt", "Yiii"), "char"
+)
+"""13a would leave a sentence whole in a script that has no spaces."""
 
 _HAN_RUN = re.compile("[\u4e00-\u9fa5]+")
 _ANY_HAN = "\u4e00"
-_KANA_OR_THAI = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f])")
+_UNSPACED_LETTER = re.compile(
+    "([\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u31f0-\u31ff\ua000-\ua48f\uff66-\uff9f])"
+)
+"""Thai, Lao, Tibetan, Myanmar, Khmer, kana and Yi."""
 
 Split = Callable[[str], list[str]]
 
@@ -25,7 +32,9 @@ class Tokenizers:
     """How one target language is split: `words` for BLEU and METEOR, `ter_words` for TER."""
 
     def __init__(self, language: str, name: str | None) -> None:
-        name = name or _DEFAULTS.get(language, "13a")
+        name = (
+            name or _DEFAULTS.get(language) or _BY_SCRIPT.get(language_of(language).script, "13a")
+        )
         if name not in TOKENIZERS:
             raise InputError(f"unknown tokenizer {name!r}; use one of {', '.join(TOKENIZERS)}")
         tokenizer = BLEU(tokenize=name).tokenizer
@@ -38,8 +47,9 @@ class Tokenizers:
             self.ter_signature = "tok:tercom|norm:no|punct:yes|asian:no"
         else:
             split = _run_by_run(TercomTokenizer(normalized=True, asian_support=True))
-            self.ter_words = split if language == "zh" else _with_characters(split)
-            suffix = "" if language == "zh" else "+char"
+            is_han = language_of(language).scripts == ("Han",)
+            self.ter_words = split if is_han else _with_characters(split)
+            suffix = "" if is_han else "+char"
             self.ter_signature = f"tok:tercom{suffix}|norm:yes|punct:yes|asian:yes"
 
 
@@ -76,5 +86,5 @@ def _run_by_run(tokenizer: Callable[[str], str]) -> Split:
 
 
 def _with_characters(split: Split) -> Split:
-    """Tercom leaves runs of kana and Thai whole, so that a sentence would be a single word."""
-    return lambda text: " ".join(_KANA_OR_THAI.split(" ".join(split(text)))).split()
+    """Tercom leaves runs of kana, Thai and the like whole, so a sentence would be one word."""
+    return lambda text: " ".join(_UNSPACED_LETTER.split(" ".join(split(text)))).split()

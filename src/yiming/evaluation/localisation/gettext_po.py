@@ -1,0 +1,66 @@
+"""Gettext's PO files, with contexts and plural forms."""
+
+import gettext
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+
+import polib
+
+from yiming.errors import InputError
+from yiming.evaluation.localisation.entries import Entry, EntryRequest
+from yiming.formats.files import check_input, read_bytes, wrong_encoding
+
+_NOT_MESSAGES = {"", "translator-credits", "translator_credits", "Your names", "Your emails"}
+"""The header, and the entries in which GNOME's and KDE's translators name themselves."""
+_PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")
+
+
+def read_po(request: EntryRequest) -> Iterator[Entry]:
+    """A fuzzy entry counts as untranslated, since `msgfmt` leaves it out."""
+    catalogue = _parse(request)
+    header = {name.lower(): value for name, value in catalogue.metadata.items()}
+    src_lang, tgt_lang = header.get("x-source-language", ""), header.get("language", "")
+    singular = _singular_form(header.get("plural-forms", ""))
+    # polib gives the line of an entry's first comment; a finding should point to its translation.
+    lines = enumerate(read_bytes(request.path).splitlines(), 1)
+    starts = [number for number, line in lines if line.lstrip().startswith(b"msgstr")]
+    for message in catalogue:
+        if message.obsolete or message.msgid in _NOT_MESSAGES:
+            continue
+        name = f"{message.msgctxt}|{message.msgid}" if message.msgctxt else message.msgid
+        first = bisect_left(starts, message.linenum)
+        forms = message.msgstr_plural or {None: message.msgstr}
+        for offset, (form, text) in enumerate(forms.items()):
+            line = starts[min(first + offset, len(starts) - 1)] if starts else message.linenum
+            entry = Entry(
+                name, line, "" if message.fuzzy else text, message.msgid, src_lang, tgt_lang
+            )
+            if form is not None:
+                one, other = message.msgid, message.msgid_plural or message.msgid
+                src, plural = (one, other) if form == singular else (other, one)
+                entry = entry._replace(form=str(form), src=src, plural=plural)
+            yield entry
+
+
+def _parse(request: EntryRequest) -> polib.POFile:
+    path = request.path
+    check_input(path)
+    try:
+        return polib.pofile(str(path), encoding=request.encoding)
+    except UnicodeError:
+        raise wrong_encoding(str(path), request.encoding) from None
+    except (OSError, ValueError) as error:
+        line = re.search(r"\(line (\d+)\)", str(error))
+        where = f"{path}, line {line[1]}" if line else path
+        raise InputError(f"{where}: not PO syntax; `msgfmt --check` explains the fault") from None
+
+
+def _singular_form(plural_forms: str) -> int | None:
+    """The form that serves for 1, unless it serves for 2 as well, as in Chinese."""
+    if rule := _PLURAL_RULE.search(plural_forms):
+        with suppress(ValueError, ArithmeticError):  # A template has plural=EXPRESSION.
+            form_of = gettext.c2py(rule[1].strip())
+            return form_of(1) if form_of(1) != form_of(2) else None
+    return 0
