@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from typing import Any
 
 import polars as pl
 
-from yiming.formats.values import text_of
+from yiming.formats.losses import report_loss
+from yiming.formats.values import LongNumber, significant_digits, text_of
 
 EXACT_IN_A_FLOAT = 2**53
+_FLOAT_DIGITS = 17
 _SCALARS = (str, int, float, bool, date, datetime, time, bytes)
 
 
@@ -66,12 +68,26 @@ def as_typed(series: pl.Series) -> pl.Series:
     """A column with one type: mixed numbers become floats if that is exact, other mixtures text."""
     if series.dtype != pl.Object:
         return series
-    values = series.to_list()
-    if _kinds(values) <= {int, float} and all(
-        abs(value) <= EXACT_IN_A_FLOAT for value in values if isinstance(value, int)
-    ):
-        return pl.Series(series.name, values, pl.Float64, strict=False)
+    numbers = list(map(as_float, series.to_list()))
+    if _kinds(numbers) <= {float}:
+        return pl.Series(series.name, numbers, pl.Float64)
+    if not _kinds(series.to_list()) <= {str, list, tuple, dict}:
+        report_mixed(series.name)
     return as_text(series)
+
+
+def report_mixed(column: str) -> None:
+    report_loss(f"{column} has values that no one type holds exactly, so all are written as text")
+
+
+def as_float(value: Any) -> Any:
+    """A number as a float if a float holds it, and any other value as it is."""
+    if type(value) is int and abs(value) <= EXACT_IN_A_FLOAT:
+        return float(value)
+    if isinstance(value, LongNumber) and len(significant_digits(value.text)) <= _FLOAT_DIGITS:
+        # Many programs print a float with all 17 digits, where fewer would identify it.
+        return number if 0 < abs(number := float(value.text)) < float("inf") else value
+    return value
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
@@ -79,6 +95,19 @@ def unused_name(wanted: str, taken: Iterable[str]) -> str:
     used = {name.casefold() for name in taken}
     names = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
     return next(name for name in names if name.casefold() not in used)
+
+
+def result_names(wanted: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The name that each result of a command gets among `columns`; see `Table.with_results`."""
+    present = {column.casefold(): column for column in columns}
+    if not all(name.casefold() in present for name in wanted):
+        return [unused_name(name, columns) for name in wanted]
+    # Where an earlier run numbered a result, the last of that name is the result.
+    names = []
+    for name in wanted:
+        numbered = (f"{name}_{number}".casefold() for number in count(2))
+        names.append(present[[name.casefold(), *takewhile(present.__contains__, numbered)][-1]])
+    return names
 
 
 def head_of(text: str, size: int) -> str:

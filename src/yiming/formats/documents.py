@@ -1,21 +1,33 @@
-"""A JSON array or a FeatureCollection, read an item at a time, since it may not fit in memory."""
+"""A JSON array or a FeatureCollection, read an item at a time, since it may not fit in memory.
+
+ijson cannot give a value's text, which GEOS parses and the writer copies. Encoding each geometry
+again takes longer than all of this reading; ijson also rejects the NaN that Python writes.
+"""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from yiming.errors import InputError
 from yiming.formats import files
-from yiming.formats.geojson import table_of_features, table_of_geojson, with_members
-from yiming.formats.jsonl import Collection, Record, json_fault, refuse_surrogates, table_of_records
+from yiming.formats.geojson import decode_feature, table_of_features, table_of_geojson, with_members
+from yiming.formats.jsonl import (
+    Record,
+    decode_exactly,
+    json_fault,
+    refuse_surrogates,
+    table_of_records,
+)
 from yiming.formats.spill import Spill
 from yiming.formats.table import Reading, Table
+
+Decoder = Callable[[str, int], tuple[Any, int]]
+"""Reads the value that starts at an index of a text, and returns it with the index of its end."""
 
 _SPACE = re.compile(r"[ \t\n\r]*")
 _LONGEST_TOKEN = 64
 """A number or a word that ends this near the end of what has been read may be cut off."""
-_decode = json.JSONDecoder().raw_decode
 
 
 def read_document(blocks: Iterator[str], source: str, reading: Reading) -> Iterator[Table]:
@@ -24,16 +36,17 @@ def read_document(blocks: Iterator[str], source: str, reading: Reading) -> Itera
     parts: Spill[Table] = Spill()
     try:
         if scanner.peek() == "[":
-            for before, records, _ in scanner.array(reading):
+            for before, records in scanner.array(reading, decode_exactly):
                 yield table_of_records(records, source, before=before)
             scanner.take("")
             return
         for _ in scanner.items("{}"):
             key = scanner.key()
             if key == "features" and scanner.peek() == "[":
-                parts = Spill(_features(*part, source) for part in scanner.array(reading))
+                groups = scanner.array(reading, decode_feature)
+                parts = Spill(table_of_features(found, source, before) for before, found in groups)
             else:
-                members[key] = scanner.value()[0]
+                members[key] = scanner.value(decode_exactly)[0]
         scanner.take("")
     except (ValueError, RecursionError) as error:
         raise scanner.fault(error) from None
@@ -41,22 +54,6 @@ def read_document(blocks: Iterator[str], source: str, reading: Reading) -> Itera
         yield table_of_geojson(members, source)
     # A collection's coordinate system may be named after its features.
     yield from (with_members(table, members) for table in parts)
-
-
-def _features(before: int, features: list[Any], texts: list[str], source: str) -> Table:
-    table = table_of_features(features, source, before)
-    table.original = Collection({}, _Unparsed(texts))
-    return table
-
-
-class _Unparsed:
-    """Features kept as text until they are written, which is far smaller and quicker to spill."""
-
-    def __init__(self, texts: list[str]) -> None:
-        self._texts = texts
-
-    def __iter__(self) -> Iterator[Record]:
-        return (_decode(text)[0] for text in self._texts)
 
 
 class _Scanner:
@@ -75,12 +72,12 @@ class _Scanner:
             error.colno += self._columns_read
         return json_fault(error, self._source, self._lines_read + 1)
 
-    def array(self, reading: Reading) -> Iterator[tuple[int, list[Any], list[str]]]:
-        """For each part: how many items lie before it, its items, and their texts."""
-        values, before = (self.value() for _ in self.items("[]")), 0
+    def array(self, reading: Reading, decode: Decoder) -> Iterator[tuple[int, list[Any]]]:
+        """For each part: how many items lie before it, and its items."""
+        values, before = (self.value(decode) for _ in self.items("[]")), 0
         # Parsed, nested JSON takes several times the room of its text.
-        for part in reading.grouped(values, lambda item: (1, 4 * len(item[1]))):
-            yield before, [value for value, _ in part], [text for _, text in part]
+        for part in reading.grouped(values, lambda item: (1, 4 * item[1])):
+            yield before, [value for value, _ in part]
             before += len(part)
 
     def items(self, brackets: str) -> Iterator[None]:
@@ -96,16 +93,16 @@ class _Scanner:
 
     def key(self) -> str:
         self._expect('"')
-        key: str = self.value()[0]
+        key: str = self.value(decode_exactly)[0]
         self.take(":")
         return key
 
-    def value(self) -> tuple[Any, str]:
-        """The next value, and its text."""
+    def value(self, decode: Decoder) -> tuple[Any, int]:
+        """The next value, and the length of its text."""
         self.peek()
         while True:
             try:
-                value, end = _decode(self._text, self._at)
+                value, end = decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 may_be_cut = self._is_near_end(error.pos) or error.msg.startswith("Unterminated")
                 if not (may_be_cut and self._read_more()):
@@ -114,8 +111,8 @@ class _Scanner:
                 if not (self._is_near_end(end) and self._read_more()):
                     break
         text, self._at = self._text[self._at : end], end
-        refuse_surrogates(text, value)
-        return value, text
+        refuse_surrogates(text)
+        return value, len(text)
 
     def peek(self) -> str:
         """The next character that is not a space; nothing at the end."""

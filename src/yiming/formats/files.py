@@ -81,6 +81,11 @@ def read_bytes(path: AnyPath) -> bytes:
     return b"".join(blocks_of(path))
 
 
+def starts_with(path: Path, signature: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(signature)) == signature
+
+
 def wrong_encoding(where: str, encoding: str | None) -> InputError:
     return InputError(
         f"{where}: not {encoding or 'UTF-8'} text; "

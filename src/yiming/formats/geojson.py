@@ -1,18 +1,70 @@
-"""GeoJSON, read as JSON so that ids, nested properties and foreign members stay as they are."""
+"""GeoJSON, read as JSON so that ids, nested properties and foreign members stay as they are.
+
+A feature keeps the text of each of its members. Its geometry is thus never encoded again, which
+is quick and changes no digit.
+"""
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
+import numpy as np
 import shapely
 
 from yiming.errors import InputError
 from yiming.formats.cells import columns_of, frame_of, unused_name
-from yiming.formats.geometry import crs_name, from_wkb, shapes_of
-from yiming.formats.jsonl import Collection, Record, array_texts, json_records
-from yiming.formats.table import WGS84, Shapes, Table
-from yiming.formats.values import to_json
+from yiming.formats.crs import report_measures, wgs84_to_write
+from yiming.formats.geometry_columns import shapes_of
+from yiming.formats.jsonl import (
+    Collection,
+    Record,
+    array_texts,
+    decode_exactly,
+    json_records,
+    parse_json,
+)
+from yiming.formats.table import WGS84, Reading, Shapes, Table
+from yiming.formats.values import text_of, to_json
+from yiming.formats.wkb import to_wkb, wkb_of_wkt
+
+_SPACE = r"[ \t\n\r]*"
+_PLAIN_KEY = re.compile(rf'{_SPACE}"([^"\\\x00-\x1f]*)"{_SPACE}:{_SPACE}')
+_AFTER_MEMBER = re.compile(rf"{_SPACE}([,}}])")
+_LINE_BREAK = re.compile(r"[\r\n]\s*")
+_decode = json.JSONDecoder().raw_decode
+
+
+class Feature(NamedTuple):
+    texts: dict[str, str]
+    """The JSON text of each member."""
+    properties: Any
+    id: Any
+
+
+def decode_feature(text: str, start: int) -> tuple[Feature | None, int]:
+    """Like `JSONDecoder.raw_decode`, for a feature. A value that is no object gives None."""
+    texts, values, end = {}, {}, start + 1
+    while text.startswith("{", start) and (key := _PLAIN_KEY.match(text, end)):
+        name = key[1]
+        values[name], end = (_decode if name == "geometry" else decode_exactly)(text, key.end())
+        texts[name] = text[key.end() : end]
+        if not (after := _AFTER_MEMBER.match(text, end)):
+            break
+        end = after.end()
+        if after[1] == "}":
+            return Feature(texts, values.get("properties"), values.get("id")), end
+    # The decoder words the error, or reads what is rare: an empty object, or an escape in a key.
+    value, end = decode_exactly(text, start)
+    return _feature_of(value), end
+
+
+def _feature_of(value: Any) -> Feature | None:
+    if not isinstance(value, dict):
+        return None
+    texts = {key: to_json(member) for key, member in value.items()}
+    return Feature(texts, value.get("properties"), value.get("id"))
 
 
 def table_of_geojson(document: Any, source: str = "the GeoJSON") -> Table:
@@ -23,22 +75,34 @@ def table_of_geojson(document: Any, source: str = "the GeoJSON") -> Table:
     if not isinstance(features, list):
         raise InputError(f"{source} has no list of features; give a GeoJSON FeatureCollection")
     members = {key: value for key, value in document.items() if key != "features"}
-    return with_members(table_of_features(features, source), members)
+    return with_members(table_of_features(list(map(_feature_of, features)), source), members)
 
 
-def table_of_features(features: list[Any], source: str, before: int = 0) -> Table:
-    for number, feature in enumerate(features, before + 1):
-        if not isinstance(feature, dict) or not isinstance(feature.get("properties") or {}, dict):
+def read_feature_lines(lines: Iterable[str], source: str, reading: Reading) -> Iterator[Table]:
+    """Read a GeoJSON text sequence: one feature a line, perhaps after a record separator."""
+    filled = ((n, text) for n, line in enumerate(lines, 1) if (text := line.strip()))
+    for part in reading.grouped(filled, lambda numbered: (1, 4 * len(numbered[1]))):
+        features = [_feature_of(parse_json(text, source, number)) for number, text in part]
+        table = table_of_features(features, source, part[0][0] - 1 if part else 0)
+        table.original = cast(Collection, table.original)._replace(is_sequence=True)
+        yield table
+
+
+def table_of_features(found: Sequence[Feature | None], source: str, before: int = 0) -> Table:
+    for number, feature in enumerate(found, before + 1):
+        if feature is None or not isinstance(feature.properties or {}, dict):
             raise InputError(f"{source}, feature {number}: not a GeoJSON Feature; mend or drop it")
-    columns = columns_of([feature.get("properties") or {} for feature in features])
-    if any("id" in feature for feature in features):
+    features = cast(Sequence[Feature], found)
+    columns = columns_of([feature.properties or {} for feature in features])
+    if any("id" in feature.texts for feature in features):
         name = "id" if unused_name("id", columns) == "id" else unused_name("feature_id", columns)
-        columns = {name: [feature.get("id") for feature in features]} | columns
+        columns = {name: [feature.id for feature in features]} | columns
+    texts = [feature.texts for feature in features]
     return Table(
         frame_of(columns, len(features)),
         source,
-        shapes=Shapes(_wkb([feature.get("geometry") for feature in features]), WGS84),
-        original=Collection({}, features),
+        shapes=Shapes(_wkb([members.get("geometry", "null") for members in texts]), WGS84),
+        original=Collection({}, texts),
     )
 
 
@@ -51,10 +115,39 @@ def with_members(table: Table, members: Record) -> Table:
     return table
 
 
-def _wkb(geometries: list[Any]) -> list[bytes | None]:
-    texts = [None if geometry is None else to_json(geometry) for geometry in geometries]
-    parsed = shapely.to_wkb(shapely.from_geojson(texts, on_invalid="ignore"), flavor="iso")
-    return [(wkb or b"") if text else None for text, wkb in zip(texts, parsed, strict=True)]
+def _wkb(geometries: list[str]) -> list[bytes | None]:
+    texts = np.array([None if text == "null" else text for text in geometries], dtype=object)
+    wkb = to_wkb(shapely.from_geojson(texts, on_invalid="ignore"))
+    rejected = [row for row, text in enumerate(texts) if text and not wkb[row]]
+    for row, blob in zip(rejected, wkb_of_wkt([_as_wkt(texts[r]) for r in rejected]), strict=True):
+        wkb[row] = blob
+    return wkb
+
+
+def _as_wkt(text: str) -> str:
+    """GEOS reads as WKT what it rejects as GeoJSON: measures, open rings and partial heights."""
+    try:
+        return _geometry_text(json.loads(text))
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        return "unreadable"
+
+
+def _geometry_text(geometry: Record) -> str:
+    kind = geometry["type"].upper()
+    if kind == "GEOMETRYCOLLECTION":
+        return f"{kind} ({', '.join(map(_geometry_text, geometry['geometries']))})"
+    coordinates = [geometry["coordinates"]] if kind == "POINT" else geometry["coordinates"]
+    positions = coordinates
+    while isinstance(positions[0][0] if positions and positions[0] else None, list):
+        positions = list(chain.from_iterable(positions))
+    size = min(4, *map(len, positions))
+
+    def written(items: list[Any]) -> str:
+        if items and isinstance(items[0], list):
+            return f"({', '.join(map(written, items))})"
+        return " ".join(repr(float(number)) for number in items[:size])
+
+    return f"{kind} {'ZM'[: max(size - 2, 0)]} {written(coordinates)}"
 
 
 def _crs(members: Record) -> str | None:
@@ -64,38 +157,54 @@ def _crs(members: Record) -> str | None:
             return WGS84
         case {"properties": {"name": str(name)}}:
             return WGS84 if name.endswith("CRS84") else name
+        case {"type": "EPSG", "properties": {"code": code}}:
+            return f"EPSG:{text_of(code)}"
     return None
 
 
 def geojson_of(table: Table) -> Record:
-    """A table as a FeatureCollection, ready for `json.dumps`."""
-    if isinstance(table.original, Collection):
-        members, features = table.original.members, list(table.original.features)
-        originals = [feature.get("properties") or {} for feature in features]
-    else:
-        members, features = _new_collection(table)
-        originals = None
-    rows = zip(features, json_records(table, originals), strict=True)
-    return members | {"features": [feature | {"properties": row} for feature, row in rows]}
-
-
-def _new_collection(table: Table) -> tuple[Record, list[Record]]:
-    shapes = shapes_of(table) or Shapes([None] * len(table), WGS84)
-    members: Record = {"type": "FeatureCollection"}
-    if shapes.crs and (name := crs_name(shapes.crs)) != WGS84:
-        members["crs"] = {"type": "name", "properties": {"name": name}}
-    if table.credit:
-        members["attribution"] = table.credit
-    geometries = shapely.to_geojson(from_wkb(shapes.wkb))
-    features = [{"type": "Feature", "geometry": text and json.loads(text)} for text in geometries]
-    return members, features
+    """A table as a FeatureCollection, ready for `to_json`."""
+    collection: Record = decode_exactly("".join(geojson_texts([table])), 0)[0]
+    return collection
 
 
 def geojson_texts(tables: Iterable[Table]) -> Iterator[str]:
     """Tables as one FeatureCollection, with one feature a line."""
-    collections = map(geojson_of, tables)
-    members = next(collections)
-    features = chain(members.pop("features"), (f for c in collections for f in c["features"]))
+    rest = iter(tables)
+    first = next(rest)
+    members = {"attribution": first.credit} if first.credit else {}
+    if isinstance(first.original, Collection):
+        members = first.original.members
     yield to_json({"type": "FeatureCollection"} | members).removesuffix("}") + ', "features": '
-    yield from array_texts(features)
+    yield from array_texts(chain.from_iterable(map(_feature_texts, chain([first], rest))))
     yield "}\n"
+
+
+def _is_in_wgs84(table: Table) -> bool:
+    return table.shapes is not None and table.shapes.crs == WGS84
+
+
+def feature_lines(tables: Iterable[Table]) -> Iterator[str]:
+    """Tables as a GeoJSON text sequence, which has no place to name another system than WGS 84."""
+    return (f"{text}\n" for table in tables for text in _feature_texts(table, _is_in_wgs84(table)))
+
+
+def _feature_texts(table: Table, keeps_text: bool = True) -> Iterator[str]:
+    if isinstance(table.original, Collection) and keeps_text:
+        features = table.original.features
+        originals = (decode_exactly(each.get("properties", "{}"), 0)[0] for each in features)
+        rows = json_records(table, originals)
+    else:
+        features, rows = _new_features(table), json_records(table)
+    for feature, row in zip(features, rows, strict=True):
+        members = feature | {"properties": to_json(row)}
+        text = ", ".join([f"{to_json(key)}: {value}" for key, value in members.items()])
+        yield "{" + (_LINE_BREAK.sub("", text) if "\n" in text else text) + "}"
+
+
+def _new_features(table: Table) -> list[dict[str, str]]:
+    """RFC 7946 allows only WGS 84, straight segments, and positions of up to three numbers."""
+    geometries = wgs84_to_write(shapes_of(table) or Shapes([None] * len(table), WGS84))
+    report_measures(geometries)
+    texts = shapely.to_geojson(geometries)
+    return [{"type": '"Feature"', "geometry": text or "null"} for text in texts]

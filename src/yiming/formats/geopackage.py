@@ -1,37 +1,36 @@
 """GeoPackage. One that was read is written back as a copy with only the changed columns set."""
 
+import re
 import sqlite3
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import polars as pl
-import pyarrow as pa
-import pyogrio
 
 from yiming.errors import InputError
 from yiming.formats.cells import as_text, unused_name
-from yiming.formats.files import damaged, sqlite_uri
-from yiming.formats.geometry import shapes_of
+from yiming.formats.crs import crs_name, in_one_system
+from yiming.formats.files import damaged, sqlite_uri, starts_with
+from yiming.formats.geometry_columns import shapes_of
 from yiming.formats.layers import (
-    GDAL_ERRORS,
     Layer,
     flat_column,
     geometry_type,
-    layer_parts,
+    read_layers,
     rows_by_layer,
     table_of_layers,
     write_layer,
 )
+from yiming.formats.losses import report_loss
 from yiming.formats.parts import Parts
 from yiming.formats.provenance import extract_metadata, update_extract_path
 from yiming.formats.spill import Spill
 from yiming.formats.table import Reading, Shapes, Table
-from yiming.progress import log
+from yiming.formats.wkb import report_unreadable
 
-_QGIS_TABLES = ("layer_styles", "qgis_projects")
+_TITLE = "a GeoPackage of features"
 _INDEX_FUNCTIONS = ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY")
 
 
@@ -40,64 +39,67 @@ class Package(NamedTuple):
     layers: list[Layer]
 
 
-def read_geopackage(path: Path, reading: Reading) -> Iterator[Table]:
+def read_geopackage(path: Path, source: str, reading: Reading) -> Iterator[Table]:
     """Read the layer that `reading` names, or else all."""
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Of measures, which Arrow does keep.
-            names = [str(name) for name, _ in pyogrio.list_layers(path.absolute())]
-        if reading.layer and reading.layer not in names:
-            raise InputError(
-                f"{path} has no layer {reading.layer!r}; give --layer {' or '.join(names)}"
-            )
-        names = [reading.layer] if reading.layer else [n for n in names if n not in _QGIS_TABLES]
-        pieces = Spill(
-            piece for name in names for piece in layer_parts(path, name, reading, return_fids=True)
-        )
-    except (*GDAL_ERRORS, pa.ArrowException) as error:
-        raise damaged(path, "a GeoPackage of features", error) from None
-    if not names:
-        raise InputError(f"{path} has no layer of features; give a file that has one")
-    # Each part has every layer, if only without rows, and so has every column.
-    empty = {piece.name: piece.emptied() for piece in pieces}
-    if len(pieces) == len(names):
-        groups = reading.grouped(pieces, lambda layer: (layer.frame.height, 0))
-    else:
-        groups = ([piece] for piece in pieces)
-    for group in groups:
-        layers = list((empty | {layer.name: layer for layer in group}).values())
-        yield table_of_layers(layers, str(path), Package(path.absolute(), layers))
+    if not starts_with(path, b"SQLite format 3"):
+        raise damaged(source, _TITLE, "it is not an SQLite database")
+    for layers in read_layers(path, source, _TITLE, reading, return_fids=True):
+        yield table_of_layers(layers, source, Package(path.absolute(), layers))
 
 
 def write_geopackage(parts: Parts, file: Path, target: Path) -> None:
-    journal = Path(f"{target}-wal")
-    if journal.exists() and journal.stat().st_size:
-        raise InputError(f"{target} is open in another program; close it there first")
-    if isinstance(package := parts[0].original, Package):
-        try:
+    for journal in (Path(f"{target}-wal"), Path(f"{target}-journal")):
+        if journal.exists() and journal.stat().st_size:
+            raise InputError(f"{target} is open in another program; close it there first")
+    try:
+        if isinstance(package := parts[0].original, Package):
             _write_copy(parts, package.path, file)
             update_extract_path(file, parts[0], target)
-        except sqlite3.Error as error:
-            raise InputError(f"cannot write {target} ({error}); write .geojson instead") from None
-        return
-    shapes = Spill(map(shapes_of, parts))
+        else:
+            _write_new(parts, file, extract_metadata(parts[0], target))
+            _verify(file, parts.rows)
+    except sqlite3.Error as error:
+        raise OSError(str(error)) from None
+
+
+def _write_new(parts: Parts, file: Path, metadata: dict[str, str] | None) -> None:
+    shapes = Spill(_with_one_system(Spill(map(shapes_of, parts))))
     known = next(filter(None, shapes), None)
     kind = known and geometry_type(filter(None, shapes))
-    metadata = extract_metadata(parts[0], target)
     for table, own in zip(parts, shapes, strict=True):
+        if own and b"" in own.wkb:
+            report_unreadable()
         located = known and (own or Shapes([None] * len(table), known.crs))
-        _append(table, located, kind, file, metadata)
+        _append(table, located, file, geometry_type=kind, dataset_metadata=metadata)
 
 
-def _append(
-    table: Table,
-    shapes: Shapes | None,
-    kind: str | None,
-    file: Path,
-    metadata: dict[str, str] | None,
-) -> None:
+def _with_one_system(parts: Iterable[Shapes | None]) -> Iterator[Shapes | None]:
+    """Each part of a WKT column may have one system, and yet differ from the next."""
+    are_mixed = len({(crs_name(s.crs), s.row_crs is None) for s in parts if s}) > 1
+    for shapes in parts:
+        if shapes and are_mixed:
+            shapes = shapes._replace(row_crs=shapes.systems())
+        yield shapes and in_one_system(shapes)
+
+
+def _verify(file: Path, rows: int) -> None:
+    with closing(sqlite3.connect(file)) as database:
+        found = database.execute(f"SELECT count(*) FROM {_quoted(_layer_name(file))}").fetchone()
+        if found != (rows,) or database.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise OSError("it was cut short")
+
+
+def _layer_name(file: Path) -> str:
+    """The file's own name, unless that starts as GeoPackage's and SQLite's own tables do."""
+    return re.sub(r"(?i)^(gpkg|sqlite_|rtree_|(?=\W))", "layer_", file.stem)
+
+
+def _append(table: Table, shapes: Shapes | None, file: Path, **options: Any) -> None:
     columns: list[pl.Series] = []
     for series in table.frame:  # SQLite does not tell Name from name.
         name = unused_name(series.name, [column.name for column in columns])
+        if name != series.name:
+            report_loss(f"wrote {series.name} as {name}, since another column has that name")
         columns.append(flat_column(series).alias(name))
     names = [column.name for column in columns]
     write_layer(
@@ -105,14 +107,13 @@ def _append(
         columns,
         shapes,
         driver="GPKG",
-        layer=file.stem.replace("gpkg", "layer", 1) if file.stem[:4] == "gpkg" else file.stem,
-        geometry_type=kind,
+        layer=_layer_name(file),
         append=file.exists(),
-        dataset_metadata=metadata,
         layer_options={
             "FID": unused_name("fid", names),
             "GEOMETRY_NAME": unused_name("geom", names),
         },
+        **options,
     )
 
 
@@ -131,9 +132,9 @@ def _write_copy(parts: Parts, original: Path, file: Path) -> None:
         with database:
             for table in parts:
                 for layer, rows in rows_by_layer(table, cast(Package, table.original).layers):
-                    if layer.name in views and not table.first_row:
-                        log.warning("%s is a view, so it gets no new columns", layer.name)
-                    if layer.name not in views and table.changed:
+                    if layer.name in views:
+                        report_loss(f"{layer.name} is a view, so it gets no new columns")
+                    elif table.changed:
                         _set_columns(database, layer, [rows[name] for name in table.changed])
 
 

@@ -3,41 +3,75 @@
 from collections.abc import Sequence
 
 from yiming.formats.cells import unused_name
+from yiming.formats.table import Headings
 from yiming.formats.values import column_key
+from yiming.progress import log
 
 SEARCHED_ROWS = 50
+_QUOTED_CHARACTERS = 40
+
+Row = Sequence[str]
 
 
-def _filled(row: Sequence[str]) -> int:
+def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
-def expected_cells(row: Sequence[str], expect: frozenset[str]) -> int:
-    return len(expect.intersection(map(column_key, row)))
+def heading_score(row: Row, expect: Headings) -> int:
+    """How much a row looks like the header. A certain heading counts 2, and a possible one 1."""
+    keys = set(map(column_key, row))
+    return 2 * len(keys & expect.certain) + len(keys & expect.possible - expect.certain)
 
 
-def find_header(rows: Sequence[Sequence[str]], expect: frozenset[str]) -> int:
+def is_surely_header(row: Row, expect: Headings) -> bool:
+    return heading_score(row, expect) >= 2
+
+
+def find_header(rows: Sequence[Row], expect: Headings) -> int:
     """The index of the first row that is not a title.
 
-    A title is much narrower than the rows under it, or lies above a row of expected names.
+    A title is much narrower than the rows under it, or lies above a row that is surely the header.
+    One word that may be a heading, as the town of English, never makes titles of full rows.
     """
     widths = [_filled(row) for row in rows]
     filled = sorted(filter(None, widths))
     usual = filled[len(filled) // 2] if filled else 0
-    wide = [index for index, width in enumerate(widths) if 2 * width > usual]
-    named = [index for index, row in enumerate(rows) if expected_cells(row, expect)]
-    if not named:
-        return wide[0] if wide else 0
+    first_wide = next((index for index, width in enumerate(widths) if 2 * width > usual), 0)
+    scores = [heading_score(row, expect) for row in rows]
+    candidates = [
+        index
+        for index, row in enumerate(rows)
+        if is_surely_header(row, expect)
+        or (scores[index] and max(widths[:index], default=0) < min(widths[index], usual))
+    ]
+    if not candidates:
+        return first_wide
     # "Name: Fiordland survey" above the table is a title, though it holds an expected word.
-    best = max(named, key=lambda index: expected_cells(rows[index], expect))
-    return best if widths[best] > widths[named[0]] else named[0]
+    first, best = candidates[0], max(candidates, key=scores.__getitem__)
+    return best if widths[best] > widths[first] else first
 
 
-def column_names(header: Sequence[str]) -> list[str]:
-    """The header's cells, with a name of its own for each that is empty or repeated."""
-    names: list[str] = []
-    for number, cell in enumerate(header, 1):
+def report_titles(source: str, titles: Sequence[Row]) -> None:
+    """Say which rows above the header are not read as part of the table."""
+    texts = [text for row in titles if (text := " ".join(" ".join(row).split()))]
+    if texts:
+        quoted = ", ".join(repr(text[:_QUOTED_CHARACTERS]) for text in texts[:3])
+        count = "1 title row" if len(texts) == 1 else f"{len(texts)} title rows"
+        log.warning("%s: skipped %s above the header: %s", source, count, quoted)
+
+
+def column_names(header: Row, numbers: Sequence[int] | None = None) -> list[str]:
+    """The header's cells, with a name of its own for each that is empty or repeated.
+
+    An empty one is named for its place among `numbers`, which count from 1 unless they are given.
+    """
+    names: dict[str, None] = {}
+    taken = {cell.casefold() for cell in header}
+    for number, cell in zip(numbers or range(1, len(header) + 1), header, strict=True):
         if cell in names or not cell.strip():
-            cell = unused_name(cell.strip() or f"column_{number}", [*header, *names])
-        names.append(cell)
-    return names
+            cell = cell.strip() or f"column_{number}"
+            if cell.casefold() in taken:
+                cell = unused_name(cell, taken)
+            taken.add(cell.casefold())
+        names[cell] = None
+    return list(names)

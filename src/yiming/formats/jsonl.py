@@ -8,15 +8,20 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from yiming.errors import InputError
 from yiming.formats.cells import frame_of
+from yiming.formats.losses import report_loss
 from yiming.formats.table import Reading, Table
-from yiming.formats.values import text_of, to_json
+from yiming.formats.values import parse_float, text_of, to_json
 
 Record = dict[str, Any]
 Keys = tuple[str, ...]
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_decoder = json.JSONDecoder(parse_float=parse_float)
+decode_exactly = _decoder.raw_decode
 
 
 class Records(NamedTuple):
@@ -26,25 +31,28 @@ class Records(NamedTuple):
 
 
 class Collection(NamedTuple):
-    """A GeoJSON document as parsed."""
+    """A GeoJSON document as it was read."""
 
     members: Record
-    features: Iterable[Record]
+    features: list[dict[str, str]]
+    """The JSON text of each member of each feature."""
+    is_sequence: bool = False
+    """Whether the file had one feature a line, and no collection round them."""
 
 
 def parse_json(text: str, source: str, first_line: int) -> Any:
     try:
-        value = json.loads(text)
-        refuse_surrogates(text, value)
+        value = _decoder.decode(text)
+        refuse_surrogates(text)
     except (ValueError, RecursionError) as error:
         raise json_fault(error, source, first_line) from None
     return value
 
 
-def refuse_surrogates(text: str, value: Any) -> None:
+def refuse_surrogates(text: str) -> None:
     """JSON can spell half of a character, which no file of ours could hold."""
     if _SURROGATE.search(text):
-        to_json(value).encode()
+        to_json(_decoder.decode(text)).encode()
 
 
 def json_fault(error: Exception, source: str, first_line: int) -> InputError:
@@ -93,16 +101,20 @@ def json_records(table: Table, originals: Iterable[Record] | None = None) -> Ite
         read = zip(table.original.keys, table.frame.iter_rows(named=True), strict=False)
         originals = ({key: cells[key] for key in keys} for keys, cells in read)
     names = table.frame.columns if originals is None else table.changed
-    columns = {name: list(map(_finite, table.frame[name].to_list())) for name in names}
+    columns = {name: _json_values(table.frame[name]) for name in names}
     for row, original in zip_longest(range(len(table)), originals or ()):
         yield (original or {}) | {name: values[row] for name, values in columns.items()}
 
 
-def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    return (
-        text_of(value) or None if isinstance(value, float) and not math.isfinite(value) else value
-    )
+def _json_values(series: pl.Series) -> list[Any]:
+    """A column's values. JSON has no NaN, which becomes null, or infinity, which becomes text."""
+    values: list[Any] = series.to_list()
+    if series.dtype.is_float() or series.dtype.is_object():
+        for row, value in enumerate(values):
+            if isinstance(value, float) and not math.isfinite(value):
+                report_loss(f"{series.name} has NaN or infinity, written as null or as text")
+                values[row] = text_of(value) or None
+    return values
 
 
 def jsonl_texts(tables: Iterable[Table]) -> Iterator[str]:
@@ -110,13 +122,13 @@ def jsonl_texts(tables: Iterable[Table]) -> Iterator[str]:
 
 
 def json_texts(tables: Iterable[Table]) -> Iterator[str]:
-    yield from array_texts(record for table in tables for record in json_records(table))
+    yield from array_texts(to_json(record) for table in tables for record in json_records(table))
     yield "\n"
 
 
-def array_texts(records: Iterable[Record]) -> Iterator[str]:
-    """A JSON array with one record a line."""
+def array_texts(items: Iterable[str]) -> Iterator[str]:
+    """A JSON array of these JSON texts, one a line."""
     yield "[\n"
-    for number, record in enumerate(records):
-        yield (",\n" if number else "") + to_json(record)
+    for number, item in enumerate(items):
+        yield (",\n" if number else "") + item
     yield "\n]"

@@ -10,7 +10,7 @@ import polars as pl
 
 from yiming.errors import InputError
 from yiming.formats.spill import Spill
-from yiming.formats.table import Shapes, Table, place_in_file
+from yiming.formats.table import Table, place_in_file
 
 MAX_ROWS = 30_000_000
 
@@ -66,9 +66,10 @@ class Parts:
             return self[0]
         tables = list(self)
         first = tables[0]
-        shapes = first.shapes and Shapes(
-            [wkb for table in tables if table.shapes for wkb in table.shapes.wkb], first.shapes.crs
-        )
+        each = [table.shapes for table in tables if table.shapes]
+        shapes = first.shapes and first.shapes._replace(wkb=[b for own in each for b in own.wkb])
+        if shapes and shapes.row_crs is not None:
+            shapes = shapes._replace(row_crs=[crs for own in each for crs in own.systems()])
         frame = pl.concat(table.frame for table in tables)
         lines = self._lines or None
         return Table(frame, first.source, lines=lines, shapes=shapes, credit=first.credit)

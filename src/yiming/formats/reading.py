@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import re
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yiming.errors import InputError
 from yiming.formats import files, kinds
 from yiming.formats.files import AnyPath
 from yiming.formats.kinds import suffix_of
-from yiming.formats.table import Reading, Table
+from yiming.formats.spill import Spill
+from yiming.formats.table import Headings, Reading, Table
 from yiming.formats.values import column_key
 
 if TYPE_CHECKING:
@@ -24,6 +22,10 @@ if TYPE_CHECKING:
 
 PART_ROWS = 100_000
 _READ_WHOLE = ("excel", "osm", "shapefile")
+_WITH_LAYERS = ("excel", "geopackage", "vector", "zip")
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(["{\[\]]|$))')
+_MARKUP = re.compile(r"\s*(<[?!]|<(html|osm|kml|gpx|svg|table)\b|%PDF|\{\\rtf)", re.IGNORECASE)
+_FEATURE_LINE = re.compile(r'\s*\{[^\n]*"type"\s*:\s*"Feature"[^\n]*\}\s*(\n|$)')
 
 
 def read_table(
@@ -31,7 +33,7 @@ def read_table(
     *,
     encoding: str | None = None,
     layer: str | None = None,
-    expect: Iterable[str] = (),
+    expect: Iterable[str] | Headings = (),
 ) -> Table:
     """Read a table of any format into memory; "-" is standard input.
 
@@ -47,7 +49,7 @@ def read_parts(
     *,
     encoding: str | None = None,
     layer: str | None = None,
-    expect: Iterable[str] = (),
+    expect: Iterable[str] | Headings = (),
 ) -> Parts:
     """Like `read_table`, for a table that may not fit in memory."""
     from yiming.formats.parts import Parts
@@ -55,49 +57,75 @@ def read_parts(
     return Parts(_read(path, Reading(encoding, layer, _keys(expect), PART_ROWS)))
 
 
-def _keys(names: Iterable[str]) -> frozenset[str]:
-    return frozenset(map(column_key, names)) - {""}
+def _keys(expect: Iterable[str] | Headings) -> Headings:
+    groups = expect if isinstance(expect, Headings) else (expect, ())
+    return Headings(*(frozenset(map(column_key, names)) - {""} for names in groups))
+
+
+def _kind_of(path: AnyPath) -> str:
+    """The format that the extension names. Without an extension, the content tells which text."""
+    suffix = suffix_of(path)
+    if suffix in kinds.READ or not suffix:
+        return kinds.READ.get(suffix, "delimited")
+    files.check_input(path, files.MAX_BYTES_IN_PARTS)
+    raise InputError(
+        f"cannot read {suffix} files; convert {path} to one of {', '.join(kinds.READ)}, "
+        "or rename it if it is one of those"
+    )
 
 
 def _read(path: AnyPath, reading: Reading) -> Iterable[Table]:
-    kind = kinds.READ.get(suffix_of(path), "delimited")
+    kind = _kind_of(path)
     if kind in _READ_WHOLE:
         reading = reading._replace(part_rows=None)
-    files.check_input(path, reading.most_bytes)
+    if not (suffix_of(path) == ".gdb" and Path(path).is_dir()):
+        files.check_input(path, reading.most_bytes)
     source = files.display_name(path)
-    if reading.layer and kind not in ("excel", "geopackage", "zip"):
+    if reading.layer and kind not in _WITH_LAYERS:
         raise InputError(f"{source} has no layers; leave out --layer")
     if kind in kinds.TEXT:
         return _read_text(files.blocks_of(path, reading.most_bytes), source, reading)
-    return _read_binary(Path(path), kind, reading)
+    if files.is_gzipped(path) and kind != "osm":
+        raise InputError(f"{source} is compressed; unpack it first")
+    return _read_binary(Path(path), source, kind, reading)
 
 
 def _read_text(blocks: Iterator[bytes], source: str, reading: Reading) -> Iterable[Table]:
-    from yiming.formats import delimited, jsonl
+    from yiming.formats import jsonl
+    from yiming.formats.delimited.reading import read_delimited
     from yiming.formats.text import Text
 
-    suffix, start = suffix_of(source), next(blocks, b"")
-    kind = kinds.WRITTEN.get(suffix)
-    # A file such as names.list may be a list; a picture or a web page is not.
-    is_foreign = start.startswith((b"<", b"%PDF")) or (b"\0" in start and not reading.encoding)
-    if suffix and kind is None and is_foreign:
-        known = ", ".join(kinds.READ)
-        raise InputError(f"cannot read {suffix} files; convert {source} to one of {known}")
-    text = Text(files.decoded(chain([start], blocks), source, reading.encoding))
-    if kind == "delimited" or (kind is None and not re.match(r'\s*(\[\s*)?\{\s*"', text.start)):
-        return delimited.read_delimited(text, source, suffix, reading)
-    # Under the name .json, or none, the content decides.
+    suffix = suffix_of(source)
+    kind = kinds.READ.get(suffix, "delimited")
+    text = Text(files.decoded(blocks, source, reading.encoding))
+    if _MARKUP.match(text.start):
+        raise InputError(
+            f"{source} holds markup and not a table; if it is KML, GPX or OpenStreetMap XML, "
+            "save it under a name that ends in .kml, .gpx or .osm"
+        )
+    if suffix in (".csv", ".tsv") or (kind == "delimited" and not _JSON.match(text.start)):
+        return read_delimited(text, source, suffix, reading)
+    # Under the name .json, or one that is not JSON's, the content decides.
     one_a_line = re.match(r"\s*\{[^\n]*\}\s*(\n\s*\{|$)", text.start)
-    if (kind == "jsonl" and not text.start.startswith("[")) or (
-        one_a_line and kind != "geojson" and '"FeatureCollection"' not in text.start
-    ):
+    is_lines = (kind in ("jsonl", "features") and not text.start.startswith("[")) or (
+        one_a_line and '"FeatureCollection"' not in text.start
+    )
+    has_features = "geojson" in suffix or (
+        _FEATURE_LINE.match(text.start) and '"geometry"' in text.start
+    )
+    is_one_feature = kind != "features" and "\n" not in text.start.strip()
+    if is_lines and has_features and not (is_one_feature and kind != "jsonl"):
+        from yiming.formats.geojson import read_feature_lines
+
+        return read_feature_lines(text.lines(), source, reading)
+    if is_lines and not has_features:
         return jsonl.read_jsonl(text.lines(), source, reading)
     from yiming.formats.documents import read_document
 
     return read_document(text.blocks(), source, reading)
 
 
-def _read_binary(path: Path, kind: str, reading: Reading) -> Iterable[Table]:
+def _read_binary(path: Path, source: str, kind: str, reading: Reading) -> Iterable[Table]:
     match kind:
         case "zip":
             return _read_zip(path, reading)
@@ -106,7 +134,7 @@ def _read_binary(path: Path, kind: str, reading: Reading) -> Iterable[Table]:
 
             return [read_osm(path)]
         case "excel":
-            from yiming.formats.excel import read_excel
+            from yiming.formats.excel.reading import read_excel
 
             return [read_excel(path, reading)]
         case "parquet":
@@ -114,47 +142,44 @@ def _read_binary(path: Path, kind: str, reading: Reading) -> Iterable[Table]:
 
             return read_parquet(path, reading)
         case "shapefile":
-            from yiming.formats.shapefile import read_shapefiles
+            from yiming.formats.shapefile.reading import read_shapefiles
 
-            return [read_shapefiles([path], str(path), reading)]
+            return [read_shapefiles({path.name: path}, source, reading)]
+        case "vector":
+            from yiming.formats.vector import read_vector
+
+            return read_vector(path, source, reading)
         case _:
             from yiming.formats.geopackage import read_geopackage
 
-            return read_geopackage(path, reading)
+            return read_geopackage(path, source, reading)
 
 
 def _read_zip(path: Path, reading: Reading) -> Iterable[Table]:
-    """Read an archive's shapefiles, or its one text table."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            members = _tables_in(archive.namelist(), path, reading.layer)
-            if suffix_of(members[0]) != ".shp":
-                files.check_size(size, str(path), reading.most_bytes)
-                with archive.open(members[0]) as member:
-                    blocks = iter(partial(member.read, files.BLOCK_BYTES), b"")
-                    return _read_text(blocks, f"{path}/{members[0]}", reading)
-            from yiming.formats.shapefile import read_shapefiles
+    """Read an archive's shapefiles, or its one other table."""
+    from yiming.formats import archives
 
-            files.check_size(size, str(path))
-            with tempfile.TemporaryDirectory() as folder:
-                unpacked = {name: archive.extract(name, folder) for name in archive.namelist()}
-                shapefiles = [Path(unpacked[member]) for member in members]
-                return [read_shapefiles(shapefiles, str(path), reading)]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise files.damaged(path, "a plain zip archive", error) from None
+    with archives.opened(path) as archive:
+        members, layer = archives.choose(archive.namelist(), path, reading.layer)
+        kind, source = archives.kind_of(members[0]), f"{path}/{members[0]}"
+        if kind in kinds.TEXT:
+            files.check_size(archive.getinfo(members[0]).file_size, source, reading.most_bytes)
+            with archive.open(members[0]) as member:
+                blocks = iter(partial(member.read, files.BLOCK_BYTES), b"")
+                return _read_text(blocks, source, reading)
+        with tempfile.TemporaryDirectory() as folder:
+            unpacked = archives.unpack(archive, members, folder)
+            if kind == "shapefile":
+                from yiming.formats.shapefile.reading import read_shapefiles
+
+                return [read_shapefiles(unpacked, str(path), reading, path.absolute())]
+            tables = _read_binary(
+                unpacked[members[0]], source, str(kind), reading._replace(layer=layer)
+            )
+            return Spill(map(_without_original, tables))
 
 
-def _tables_in(names: list[str], path: Path, layer: str | None) -> list[str]:
-    notes = re.compile(r"(^|/)(\.|__MACOSX|readme|licen[cs]e|iso-languagecodes)", re.IGNORECASE)
-    found = {name: kinds.WRITTEN.get(suffix_of(name)) for name in names if not notes.search(name)}
-    shapefiles = [name for name, kind in found.items() if kind == "shapefile"]
-    texts = [name for name, kind in found.items() if kind in kinds.TEXT]
-    if not shapefiles and not texts:
-        raise InputError(f"{path} holds no shapefile or text table; unpack it and name a file")
-    chosen = shapefiles or texts
-    if layer:
-        chosen = [name for name in shapefiles + texts if layer in (name, PurePath(name).stem)]
-    if not chosen or (len(chosen) > 1 and chosen[0] in texts):
-        raise InputError(f"{path} holds {', '.join(shapefiles + texts)}; choose one with --layer")
-    return chosen
+def _without_original(table: Table) -> Table:
+    """A table whose file is about to be deleted, so that no writer can copy from it."""
+    table.original = None
+    return table

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from yiming.errors import InputError
 from yiming.formats.files import MAX_BYTES, MAX_BYTES_IN_PARTS
 from yiming.formats.values import column_key, number_of, text_of
+from yiming.progress import log
 
 if TYPE_CHECKING:
     import polars as pl
 
 WGS84 = "EPSG:4326"
-FORMULA = r"(=|[-+@].*[A-Za-z][(|].*[)!])"
-"""The start of text that a spreadsheet would run. In CSV an apostrophe before it keeps it text."""
 _THOUSANDS_OR_DECIMALS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
 _PART_SIZE = 32 * 1024**2
 
@@ -29,6 +28,33 @@ class Shapes(NamedTuple):
     wkb: Sequence[bytes | None]
     """None where a row has no geometry, and empty where it has one that cannot be read."""
     crs: str | None
+    """The coordinate reference system of all rows; None if it is unknown or if they differ."""
+    row_crs: Sequence[str | None] | None = None
+    """The system of each row, if they differ, as the layers of one file may."""
+
+    @classmethod
+    def in_systems(cls, wkb: Sequence[bytes | None], systems: Sequence[str | None]) -> Shapes:
+        """Shapes with a system for each row. Only the rows that have a geometry count."""
+        distinct = {crs for crs, blob in zip(systems, wkb, strict=True) if blob}
+        return (
+            cls(wkb, None, systems) if len(distinct) > 1 else cls(wkb, next(iter(distinct), None))
+        )
+
+    def systems(self) -> Sequence[str | None]:
+        return [self.crs] * len(self.wkb) if self.row_crs is None else self.row_crs
+
+    def take(self, rows: Sequence[int]) -> Shapes:
+        systems = self.row_crs and [self.row_crs[row] for row in rows]
+        return Shapes([self.wkb[row] for row in rows], self.crs, systems)
+
+
+class Headings(NamedTuple):
+    """The names that a table's columns usually have, by which its header is found."""
+
+    certain: frozenset[str] = frozenset()
+    """Names that are never data, such as "name", and any that the user gave."""
+    possible: frozenset[str] = frozenset()
+    """Names that a row of data may hold too, as English is a town."""
 
 
 class Reading(NamedTuple):
@@ -36,8 +62,7 @@ class Reading(NamedTuple):
 
     encoding: str | None = None
     layer: str | None = None
-    expect: frozenset[str] = frozenset()
-    """The `column_key` of each name that the header may hold."""
+    expect: Headings = Headings()
     part_rows: int | None = None
     """How many rows make a part, if the table need not come in one."""
 
@@ -160,7 +185,7 @@ class Table:
         """A column's cells as text; a null is empty."""
         series = self.frame[column]
         if series.dtype.to_python() is str and not series.dtype.is_object():
-            return series.cast(str).fill_null("").str.replace(f"^'{FORMULA}", "$1").to_list()
+            return series.cast(str).fill_null("").to_list()
         return [text_of(value) for value in series.to_list()]
 
     def numbers(self, column: str) -> list[float | None]:
@@ -192,6 +217,22 @@ class Table:
         table.changed = tuple(dict.fromkeys([*self.changed, *columns]))
         return table
 
+    def with_results(self, columns: Mapping[str, Sequence[Any] | pl.Series]) -> Table:
+        """`with_columns` for a command's results, which never replace a column of the user's.
+
+        A table that has all of these columns has been through the command, and they are replaced.
+        Otherwise, a result whose name is taken is numbered, as in risk_2.
+        """
+        from yiming.formats.cells import result_names
+
+        names = result_names(list(columns), self.frame.columns)
+        for wanted, name in zip(columns, names, strict=True):
+            if name.casefold() != wanted.casefold() and not self.first_row:
+                log.warning(
+                    "%s has its own column %s, so the result is %s", self.source, wanted, name
+                )
+        return self.with_columns(dict(zip(names, columns.values(), strict=True)))
+
     def take(self, rows: Sequence[int]) -> Table:
         """A table of these rows, in this order."""
         lines, shapes = self.lines, self.shapes
@@ -199,7 +240,7 @@ class Table:
             self.frame[list(rows)] if len(rows) else self.frame.clear(),
             self.source,
             lines=lines and [lines[row] for row in rows],
-            shapes=shapes and Shapes([shapes.wkb[row] for row in rows], shapes.crs),
+            shapes=shapes and shapes.take(rows),
             credit=self.credit,
         )
 

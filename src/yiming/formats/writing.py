@@ -12,7 +12,8 @@ from yiming.errors import InputError
 from yiming.formats import files, kinds
 from yiming.formats.files import AnyPath, is_gzipped
 from yiming.formats.kinds import suffix_of
-from yiming.formats.publishing import Inputs, atomic_path, check_output
+from yiming.formats.losses import summarising_losses
+from yiming.formats.publishing import Inputs, atomic_path, check_output, is_same_file
 from yiming.formats.table import Table
 
 _MOST_ROWS = {"excel": kinds.SHEET_ROWS, "shapefile": 2_000_000, "zip": 2_000_000}
@@ -42,31 +43,41 @@ def write_table(table: Table, path: AnyPath) -> None:
 
 
 def write_parts(tables: Iterable[Table], path: AnyPath) -> None:
-    """Write one or more tables with the same columns as one, taking them as they come."""
+    """Write one or more tables with the same columns as one, taking them as they come.
+
+    What the format cannot hold as it was is logged once the file is written.
+    """
     check_table_output(path)
     rest = iter(tables)
     leading = list(islice(rest, 2))
     first, tables = leading[0], chain(leading, rest)
     kind = _output_format(first, suffix_of(path))
-    if first.shapes is not None and kind in ("delimited", "jsonl"):
-        from yiming.formats.geometry import with_wkt
-
-        tables = (with_wkt(table, always=len(leading) > 1) for table in tables)
     target = Path(path).resolve()
-    with atomic_path(path) as file:
-        if kind in kinds.TEXT:
-            _write_text(tables, file, kind, in_place=Path(first.source).resolve() == target)
-            stale = []
-        else:
-            stale = _write_binary(tables, file, kind, target)
-    for part in stale:
-        part.unlink()
+    obsolete = []
+    if kind == "shapefile":
+        from yiming.formats.shapefile.writing import older_parts
+
+        obsolete = older_parts(target)
+    name = "standard output" if str(path) == files.STANDARD_STREAM else str(path)
+    try:
+        with summarising_losses(name), atomic_path(path, obsolete=obsolete) as file:
+            if kind in kinds.TEXT:
+                _write_text(tables, file, kind, is_same_file(first.source, path))
+            elif kind == "zip":
+                _write_zip(tables, file, first.source, target)
+            else:
+                _write_binary(tables, file, kind, target)
+    except RecursionError:
+        raise InputError(f"{first.source} has a value that is nested too deeply; mend it") from None
 
 
 def _output_format(table: Table, suffix: str) -> str:
-    if suffix not in kinds.WRITTEN:
-        from yiming.formats.jsonl import Collection, Records
+    from yiming.formats.jsonl import Collection, Records
 
+    is_sequence = isinstance(table.original, Collection) and table.original.is_sequence
+    if is_sequence and kinds.WRITTEN.get(suffix, "jsonl") == "jsonl":
+        return "features"
+    if suffix not in kinds.WRITTEN:
         by_original: dict[type, str] = {Collection: "geojson", Records: "jsonl"}
         return by_original.get(type(table.original), "delimited")
     return "geojson" if suffix == ".json" and table.shapes is not None else kinds.WRITTEN[suffix]
@@ -74,17 +85,17 @@ def _output_format(table: Table, suffix: str) -> str:
 
 def _write_text(tables: Iterable[Table], file: Path, kind: str, in_place: bool) -> None:
     if kind == "delimited":
-        from yiming.formats.delimited import delimited_texts
+        from yiming.formats.delimited.writing import delimited_texts
 
-        texts = delimited_texts(tables, suffix_of(file), in_place)
-    elif kind == "geojson":
-        from yiming.formats.geojson import geojson_texts
+        texts = delimited_texts(_with_wkt(tables), suffix_of(file), in_place)
+    elif kind in ("geojson", "features"):
+        from yiming.formats.geojson import feature_lines, geojson_texts
 
-        texts = geojson_texts(tables)
+        texts = geojson_texts(tables) if kind == "geojson" else feature_lines(tables)
     else:
         from yiming.formats.jsonl import json_texts, jsonl_texts
 
-        texts = (json_texts if kind == "json" else jsonl_texts)(tables)
+        texts = json_texts(tables) if kind == "json" else jsonl_texts(_with_wkt(tables))
     with ExitStack() as stack:
         output: Any = stack.enter_context(file.open("wb"))
         if is_gzipped(file):
@@ -93,13 +104,51 @@ def _write_text(tables: Iterable[Table], file: Path, kind: str, in_place: bool) 
             output.write(text.encode())
 
 
-def _write_binary(tables: Iterable[Table], file: Path, kind: str, target: Path) -> list[Path]:
-    """Write `file`; return what must go from beside `target` once it has taken its place."""
+def _with_wkt(tables: Iterable[Table]) -> Iterator[Table]:
+    """The tables with any geometry in a column, which every part of several must have."""
+    rest = iter(tables)
+    leading = list(islice(rest, 2))
+    for table in chain(leading, rest):
+        if table.shapes is not None:
+            from yiming.formats.geometry_columns import with_wkt
+
+            table = with_wkt(table, always=len(leading) > 1)
+        yield table
+
+
+def _write_zip(tables: Iterable[Table], file: Path, source: str, target: Path) -> None:
+    """Write shapefiles; or, over the archive that a text table came from, that table."""
+    from yiming.formats.archives import kind_of, write_archive
+    from yiming.formats.parts import Parts
+    from yiming.formats.shapefile.reading import Shapefiles
+    from yiming.formats.shapefile.writing import part_name, shapefiles_of
+
+    # The source of a table from an archive is the archive's path and then the member's.
+    archive = next((each for each in Path(source).parents if is_same_file(each, target)), None)
+    if archive:
+        member = Path(source).relative_to(archive)
+        if kind_of(member.name) not in kinds.TEXT or member.suffix.lower() not in kinds.WRITTEN:
+            raise InputError(f"cannot write {member} back into {archive}; name another output")
+        parts, draft = Parts(tables), file.with_name(member.name)
+        _write_text(parts, draft, _output_format(parts[0], suffix_of(member)), in_place=True)
+        write_archive(file, {member.as_posix(): draft}, target)
+        draft.unlink()
+        return
+    table = Parts(tables).joined()
+    shapefiles = shapefiles_of(table, f"{file.stem.removesuffix('.shp')}.shp")
+    members = {part_name(name, s): data for name, own in shapefiles for s, data in own.items()}
+    if isinstance(table.original, Shapefiles):
+        write_archive(file, members, table.original.archive)
+    else:
+        write_archive(file, members, target if is_same_file(source, target) else None)
+
+
+def _write_binary(tables: Iterable[Table], file: Path, kind: str, target: Path) -> None:
     from yiming.formats.parts import Parts
 
     match kind:
         case "excel":
-            from yiming.formats.excel import write_excel
+            from yiming.formats.excel.writing import write_excel
 
             write_excel(Parts(tables).joined(), file)
         case "parquet":
@@ -110,16 +159,10 @@ def _write_binary(tables: Iterable[Table], file: Path, kind: str, target: Path) 
             from yiming.formats.geopackage import write_geopackage
 
             write_geopackage(Parts(_typed(tables)), file, target)
-        case "zip":
-            from yiming.formats.shapefile import write_zipped_shapefiles
-
-            write_zipped_shapefiles(Parts(tables).joined(), file, target)
         case _:
-            from yiming.formats.shapefile import stale_parts, write_shapefile
+            from yiming.formats.shapefile.writing import write_shapefile
 
             write_shapefile(Parts(tables).joined(), file)
-            return stale_parts(file, target)
-    return []
 
 
 def _typed(tables: Iterable[Table]) -> Iterator[Table]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from yiming.errors import InputError
 from yiming.formats import Table
 from yiming.formats.nested import is_nested, nested_values, tags_in, text_at
+from yiming.formats.table import Headings
 from yiming.names.chinese import HAN
 from yiming.names.countries import check_country, country_code
 
@@ -22,11 +23,13 @@ NAME_COLUMNS = (
 CATEGORY_COLUMNS = (
     "category", "feature_code", "feature_co", "fcode", "feature_class", "feature_cl", "feat_type",
     "feature_type", "featurecla", "fclass", "local_type", "generic_term", "place_type", "type",
-    "class", "kind", "wof:placetype", "placetype", "sym", "类别", "类型",
+    "class", "kind", "wof:placetype", "wof:placet", "placetype", "sym",
+    "类别", "类型",
 )  # fmt: skip
 COUNTRY_COLUMNS = (
     "country_code", "country_co", "country", "iso_a2", "iso_country", "iso2", "cc", "addr:country",
-    "adm0_a3", "iso_a3", "country_name", "adm0name", "wof:country", "iso:country", "国家",
+    "adm0_a3", "iso_a3", "country_name", "adm0name", "wof:country", "wof:countr",
+    "iso:country", "国家",
 )  # fmt: skip
 ID_COLUMNS = (
     "id", "geonameid", "feature_id", "osm_id", "ne_id", "name_id", "feat_id", "place_id", "gnis_id",
@@ -34,7 +37,8 @@ ID_COLUMNS = (
 )  # fmt: skip
 CHINESE_COLUMNS = (
     "name:zh-Hans", "name:zh-CN", "name:zh", "chinese_name", "chinese", "zh", "name_cn",
-    "name:zh-SG", "name:zho_cn_x_preferred", "name:zho_x_preferred", "name_zho", "name:zh-Hant",
+    "name:zh-SG", "name:zho_cn_x_preferred", "name:zho_x_preferred", "name:zho_x",
+    "name_zho", "name:zh-Hant",
     "name:zh-TW", "name:zh-HK", "中文名称", "中文名", "中文", "译名",
 )  # fmt: skip
 # Columns that OpenStreetMap exports have for its keys, whose values need the key to be understood.
@@ -55,10 +59,11 @@ _CHINESE_PART = re.compile(f"[ -ɏ]*?([{HAN}][{HAN}·]*)(?:\\s[ -ɏ]*)?")
 _OTHER_USERS_OF_HAN = ("JP", "KR", "KP")
 
 
-def expected_headings(name: str | None = None, *others: str | None) -> list[str]:
+def expected_headings(name: str | None = None, *others: str | None) -> Headings:
     """The headings by which a reader finds the header. The arguments are columns the user named."""
-    usual = ("category", "country", "id", "name_zh", "lat", "lon", "latitude", "longitude")
-    return [*([name] if name else NAME_COLUMNS), *usual, *filter(None, others)]
+    certain = [name] if name else [column for column in NAME_COLUMNS if column != "english"]
+    usual = ("english", "category", "country", "id", "lat", "lon", "latitude", "longitude")
+    return Headings(frozenset([*certain, "name_zh", *filter(None, others)]), frozenset(usual))
 
 
 def names_in(table: Table, given: str | None = None) -> list[str]:

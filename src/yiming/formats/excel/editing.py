@@ -1,0 +1,94 @@
+"""Setting cells in a copy of an .xlsx file.
+
+Spreadsheet libraries rebuild a workbook and drop what they do not know, such as charts or the
+results of formulas. Here one sheet's XML is edited, and every other part is copied as it is.
+"""
+
+import re
+from itertools import count
+from typing import Any
+
+from lxml import etree
+
+from yiming.errors import InputError
+from yiming.formats.excel import xml
+from yiming.formats.excel.reading import Sheet
+from yiming.formats.kinds import SHEET_COLUMNS
+from yiming.formats.table import Table
+from yiming.formats.values import text_of
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_STRAY_GAP = 100
+"""A column beyond so many empty ones is not part of the table, so new columns go before it."""
+
+
+def edit_workbook(table: Table, sheet: Sheet, columns: dict[str, list[Any]]) -> bytes:
+    """The workbook that `table` was read from, with these columns set.
+
+    A cell that keeps its value is left as it is, and a formula is never replaced.
+    """
+    parts = xml.parts_of(sheet.workbook)
+    part = xml.sheet_parts(parts)[sheet.name]
+    root = xml.parse(parts[part])
+    rows = dict(xml.rows_in(root))
+    places = _places(sheet, [name for name in columns if name not in sheet.columns])
+    headings = {places[name]: name for name in columns if name not in sheet.columns}
+    where = f"{table.source}, sheet {sheet.name}, cell"
+    _set_cells(rows[sheet.header_row], sheet.header_row, headings, where)
+    for index, line in enumerate(table.lines or ()):
+        changes = {
+            places[name]: cells[index]
+            for name, cells in columns.items()
+            if name not in sheet.values or cells[index] != sheet.values[name][index]
+        }
+        _set_cells(rows[line - 1], line - 1, changes, where)
+    for dimension in root.iterfind("{*}dimension"):
+        dimension.set("ref", f"A1:{xml.reference(max(rows), max(places.values()))}")
+    parts[part] = xml.serialised(root)
+    return xml.packed(parts)
+
+
+def _places(sheet: Sheet, new: list[str]) -> dict[str, int]:
+    """The place of each column: its own, or for a new one the next after the table's end."""
+    used = sorted(sheet.columns.values())
+    gaps = zip(used, [*used[1:], SHEET_COLUMNS], strict=True)
+    end = next((left for left, right in gaps if right - left > _STRAY_GAP + len(new)), used[-1])
+    if end + len(new) >= SHEET_COLUMNS:
+        raise InputError(f"sheet {sheet.name} has no room for more columns; write .csv instead")
+    return sheet.columns | dict(zip(new, count(end + 1)))
+
+
+def _set_cells(row: Any, index: int, values: dict[int, Any], where: str) -> None:
+    namespace = row.tag.removesuffix("row")
+    cells = dict(xml.cells_in(row))
+    for column, value in values.items():
+        reference = xml.reference(index, column)
+        if column not in cells:
+            cells[column] = etree.SubElement(row, namespace + "c")
+        elif cells[column].find(namespace + "f") is not None:
+            raise InputError(
+                f"{where} {reference} is a formula, which the result would replace; "
+                "paste that column as values, rename it, or write .csv instead"
+            )
+        _fill(cells[column], namespace, reference, value)
+    row.attrib.pop("spans", None)
+    if list(cells) != sorted(cells):
+        row[:] = [cells[column] for column in sorted(cells)]
+
+
+def _fill(cell: Any, namespace: str, reference: str, value: Any) -> None:
+    """Replace all of a cell but its style."""
+    style = cell.get("s")
+    cell.clear()
+    cell.set("r", reference)
+    if style:
+        cell.set("s", style)
+    if type(value) in (int, float):
+        etree.SubElement(cell, namespace + "v").text = repr(value)
+    elif value is not None:
+        cell.set("t", "inlineStr")
+        text = _CONTROL.sub(lambda match: f"_x{ord(match[0]):04X}_", text_of(value))
+        node = etree.SubElement(etree.SubElement(cell, namespace + "is"), namespace + "t")
+        node.text = text
+        if text != text.strip():
+            node.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")

@@ -1,0 +1,174 @@
+"""Well-known binary and text as Shapely geometries, including what GEOS cannot take as it is.
+
+GEOS cannot compute with curves, and it overflows the stack on collections that are nested deeply.
+"""
+
+import io
+import re
+import struct
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from yiming.formats.losses import report_loss
+
+Geometries = NDArray[np.object_]
+
+_MAX_DEPTH = 30
+_POINT, _LINE, _POLYGON, _COLLECTION, _CIRCULAR_STRING, _MULTI_SURFACE = 1, 2, 3, 7, 8, 12
+_EXTENDED_Z, _EXTENDED_M, _EXTENDED_SRID = 0x80000000, 0x40000000, 0x20000000
+_HEADER_BYTES = 5
+_COLLECTION_HEADER_BYTES = 9
+_SAFE_BYTES = 1000 * _COLLECTION_HEADER_BYTES
+"""A geometry of this size cannot be nested deeply enough to overflow the stack."""
+_CURVED_TEXT = re.compile("CIRCULAR|CURVE|SURFACE", re.IGNORECASE)
+
+
+def _headers(kinds: range) -> frozenset[bytes]:
+    return frozenset(struct.pack("<BI", 1, k + zm) for k in kinds for zm in (0, 1000, 2000, 3000))
+
+
+_SINGLE_HEADERS = _headers(range(_POINT, _POLYGON + 1))
+_MULTI_HEADERS = _headers(range(_POLYGON + 1, _COLLECTION))
+
+
+def from_wkb(wkb: Sequence[bytes | None]) -> Geometries:
+    """Geometries, with None for what cannot be read.
+
+    An open ring is closed, and a curve is approximated by straight segments.
+    """
+    blobs = np.array(wkb, dtype=object)
+    curved, unreadable = irregular_rows(wkb)
+    blobs[unreadable] = None
+    if curved:
+        blobs[curved] = _linearised(blobs[curved].tolist())
+    with np.errstate(invalid="ignore"):
+        geometries: Geometries = shapely.from_wkb(blobs, on_invalid="fix")
+    return geometries
+
+
+def geometries_to_write(wkb: Sequence[bytes | None]) -> Geometries:
+    """`from_wkb` for a writer, which reports what that changes."""
+    geometries = from_wkb(wkb)
+    if irregular_rows(wkb)[0]:
+        report_loss("curves are approximated by straight segments")
+    if any(wkb[row] is not None for row in np.flatnonzero(shapely.is_missing(geometries))):
+        report_unreadable()
+    return geometries
+
+
+def report_unreadable() -> None:
+    report_loss("geometries that cannot be read are left out; their rows are kept")
+
+
+def to_wkb(geometries: Geometries) -> list[bytes | None]:
+    wkb: list[bytes | None] = shapely.to_wkb(geometries, flavor="iso").tolist()
+    return wkb
+
+
+def irregular_rows(wkb: Sequence[bytes | None]) -> tuple[list[int], list[int]]:
+    """The rows that hold a curve, and those that are cut short or are nested too deeply."""
+    curved, unreadable = [], []
+    for row, blob in enumerate(wkb):
+        if not blob or (header := blob[:_HEADER_BYTES]) in _SINGLE_HEADERS:
+            continue
+        if header in _MULTI_HEADERS and len(blob) < _SAFE_BYTES:
+            continue
+        try:
+            if _has_curve(blob):
+                curved.append(row)
+        except (ValueError, IndexError, struct.error):
+            unreadable.append(row)
+    return curved, unreadable
+
+
+def _has_curve(blob: bytes) -> bool:
+    """Walk the headers of a geometry and of its members, skipping the coordinates."""
+    offset, has_curve = 0, False
+    members_left = [1]  # One count for each collection that is open.
+    while members_left:
+        if not members_left[-1]:
+            members_left.pop()
+            continue
+        members_left[-1] -= 1
+        integer = struct.Struct("<I" if blob[offset] else ">I")
+        (code,) = integer.unpack_from(blob, offset + 1)
+        offset += _HEADER_BYTES + (4 if code & _EXTENDED_SRID else 0)
+        thousands, kind = divmod(code & 0xFFFF, 1000)
+        extra = (thousands + 1) // 2 + bool(code & _EXTENDED_Z) + bool(code & _EXTENDED_M)
+        point_bytes = 8 * (2 + extra)
+        if not _POINT <= kind <= _MULTI_SURFACE or len(members_left) > _MAX_DEPTH:
+            raise ValueError
+        has_curve |= kind >= _CIRCULAR_STRING
+        if kind == _POINT:
+            offset += point_bytes
+            continue
+        (count,) = integer.unpack_from(blob, offset)
+        offset += 4
+        if kind in (_LINE, _CIRCULAR_STRING):
+            offset += count * point_bytes
+        elif kind == _POLYGON:
+            for _ in range(count):
+                offset += 4 + integer.unpack_from(blob, offset)[0] * point_bytes
+        else:
+            members_left.append(count)
+    if offset > len(blob):
+        raise ValueError
+    return has_curve
+
+
+def _linearised(curves: list[bytes]) -> list[bytes | None]:
+    """GDAL approximates curves when pyogrio reads them, so they go through a file in memory."""
+    import pyarrow as pa
+    import pyogrio
+
+    file = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            pyogrio.write_arrow(
+                pa.table({"shape": curves}),
+                file,
+                driver="GPKG",
+                layer="curves",
+                geometry_name="shape",
+                geometry_type="Unknown",
+                layer_options={"SPATIAL_INDEX": "NO"},
+            )
+            return list(pyogrio.raw.read(file.getvalue())[2])
+        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError):
+            if len(curves) == 1:  # Such as an arc of two points.
+                return [None]
+    half = len(curves) // 2
+    return _linearised(curves[:half]) + _linearised(curves[half:])
+
+
+def wkb_of_wkt(texts: Sequence[str | None]) -> list[bytes | None]:
+    """Well-known text as binary: None where there is no text, and empty where it is unreadable."""
+    plain = np.array(texts, dtype=object)
+    curves = {}
+    for row, text in enumerate(texts):
+        if text and text.count("(") > _MAX_DEPTH and _depth(text) > _MAX_DEPTH:
+            plain[row] = None
+        elif text and _CURVED_TEXT.search(text, 0, len("COMPOUNDCURVE")):
+            plain[row], curves[row] = None, _wkb_of_curve(text)
+    with np.errstate(invalid="ignore", over="ignore"):
+        parsed = to_wkb(shapely.from_wkt(plain, on_invalid="fix"))
+    rows = enumerate(zip(texts, parsed, strict=True))
+    return [(blob or curves.get(row, b"")) if text else None for row, (text, blob) in rows]
+
+
+def _depth(text: str) -> int:
+    return max(accumulate(1 if mark == "(" else -1 for mark in re.findall("[()]", text)))
+
+
+def _wkb_of_curve(text: str) -> bytes:
+    """Shapely has no class for a curve, but it converts a collection that holds one."""
+    with suppress(shapely.errors.GEOSException, NotImplementedError):
+        collection = shapely.from_wkt(f"GEOMETRYCOLLECTION ({text})")
+        return bytes(shapely.to_wkb(collection, flavor="iso")[_COLLECTION_HEADER_BYTES:])
+    return b""
