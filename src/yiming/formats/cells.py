@@ -100,13 +100,15 @@ def unused_name(wanted: str, taken: Iterable[str]) -> str:
 def result_names(wanted: Sequence[str], columns: Sequence[str]) -> list[str]:
     """The name that each result of a command gets among `columns`; see `Table.with_results`."""
     present = {column.casefold(): column for column in columns}
-    if not all(name.casefold() in present for name in wanted):
+    found = sum(name.casefold() in present for name in wanted)
+    if found < 2 or 2 * found < len(wanted):
         return [unused_name(name, columns) for name in wanted]
     # Where an earlier run numbered a result, the last of that name is the result.
     names = []
     for name in wanted:
         numbered = (f"{name}_{number}".casefold() for number in count(2))
-        names.append(present[[name.casefold(), *takewhile(present.__contains__, numbered)][-1]])
+        *_, last = name.casefold(), *takewhile(present.__contains__, numbered)
+        names.append(present.get(last, name))
     return names
 
 

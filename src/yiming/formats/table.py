@@ -220,8 +220,8 @@ class Table:
     def with_results(self, columns: Mapping[str, Sequence[Any] | pl.Series]) -> Table:
         """`with_columns` for a command's results, which never replace a column of the user's.
 
-        A table that has all of these columns has been through the command, and they are replaced.
-        Otherwise, a result whose name is taken is numbered, as in risk_2.
+        A table with two or more of these columns, and at least half, has been through the command,
+        and they are replaced. Otherwise, a result whose name is taken is numbered, as in risk_2.
         """
         from yiming.formats.cells import result_names
 

@@ -6,7 +6,7 @@ import hashlib
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +17,9 @@ from yiming.formats import atomic_path, fingerprint
 from yiming.formats.files import AnyPath, is_stream
 from yiming.formats.locks import claim
 from yiming.formats.spill import Spill
-from yiming.parallel.local import run_here
-from yiming.parallel.task import Task
+from yiming.machine import cores
+from yiming.parallel.pool import map_in_processes
+from yiming.parallel.task import Needs, Task
 from yiming.progress import log, track
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Job:
         waiting = {file: index for index, file in enumerate(files) if not file.exists()}
         if done := sum(file not in waiting for file in files):
             log.info("%s: resuming after %s of %s batches", task.label, done, len(files))
-        run = run_here
+        run = _run_here
         if self._ray:
             from yiming.parallel.cluster import run_on_ray as run
         if waiting:
@@ -101,7 +102,19 @@ class Job:
         return Path(self._exits.enter_context(tempfile.TemporaryDirectory(prefix="yiming-")))
 
 
+def _run_here(
+    task: Task, batches: Spill[pl.DataFrame], indexes: list[int]
+) -> Generator[tuple[int, pl.DataFrame]]:
+    """The result of each of these batches, with its index, as it is finished."""
+    workers = min(cores(), len(indexes)) if task.needs is Needs.CORE else 1
+    waiting = map(batches.__getitem__, indexes)
+    with closing(map_in_processes(task.function, waiting, workers)) as results:
+        yield from ((indexes[number], result) for number, result in results)
+
+
 class _Results:
+    """The results of a task, which are read from their files one at a time."""
+
     def __init__(self, files: list[Path]) -> None:
         self._files = files
 

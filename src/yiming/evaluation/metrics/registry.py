@@ -1,8 +1,7 @@
 """Every metric that needs no model, and the counting of many segments on several cores."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,6 +13,7 @@ from yiming.evaluation.metrics.names import NAME_METRICS
 from yiming.evaluation.metrics.tokens import Tokenizers, tokenizers
 from yiming.evaluation.text.batching import sized_batches
 from yiming.languages import fold_case
+from yiming.parallel import map_in_processes
 from yiming.progress import track
 
 _BATCH_CHARACTERS = 30_000
@@ -147,12 +147,9 @@ def count_segments(
     batches = list(sized_batches(groups, _characters, _BATCH_CHARACTERS))
     count = partial(_count_batch, metrics, language, tokenize)
     workers = min(workers, len(batches) // _BATCHES_PER_WORKER)
-    with ExitStack() as stack:
-        if workers > 1:
-            pool = ProcessPoolExecutor(workers)
-            stack.callback(pool.shutdown, cancel_futures=True)
-        results = pool.map(count, batches) if workers > 1 else map(count, batches)
-        counted = list(track(results, "Scoring", len(rows), size=lambda batch: len(batch[0])))
+    with closing(map_in_processes(count, batches, workers, fork=True)) as results:
+        done = dict(track(results, "Scoring", len(rows), size=lambda result: len(result[1][0])))
+    counted = [done[index] for index in range(len(batches))]
     order = [rows[key] for key in keys]
     by_metric = zip(metrics, zip(*counted, strict=True), strict=True)
     return {name: np.concatenate(parts)[order] for name, parts in by_metric}
