@@ -9,6 +9,7 @@ import argparse
 from pathlib import Path
 
 from yiming import Translator, translate
+from yiming.formats.geometry import locate
 from yiming.names.chinese import simplified
 from yiming.names.records import Source
 from yiming.names.tables import places_of, read_places
@@ -48,7 +49,7 @@ def main():
     print("| Map | Links | Engine-made | Consistent | With `--no-graph` |")
     for name in MAPS:
         table = read_places(data / "maps" / name)
-        places, positions = places_of(table), translator.positions(table)
+        places, positions = places_of(table), locate(table)
         links = translator.links(places, positions)
         (good, made), (alone, made_alone) = (
             consistent(places, translator.translate_places(places, positions, used), links)

@@ -175,7 +175,7 @@ def review(bench: Bench) -> Iterator[Row]:
     small, large = (_review_requests(folder, options, downloads) for folder in bench.folders)
     http = {name: cells("HTTP", (small[name], large[name])) for name in small}
     for name in downloads[:2]:
-        call = f"review.export_terms(yiming.Glossary.load(Path('own.sqlite')), Path('own-{name}'))"
+        call = f"review.export_glossary('own.sqlite', 'own-{name}')"
         command = bench.command(f"glossary export {options} -o out-{name}")
         yield task(
             f"`glossary export` to `{name}`", command, bench.python(REVIEW, call), http[name]

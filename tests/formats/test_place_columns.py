@@ -45,7 +45,6 @@ def test_named_columns_win_and_defaults_fill_gaps():
         ({"zh_source": "checked by Li"}, "甲"),
         ({"zh_source": "model"}, ""),
         ({"zh_source": "glossary"}, ""),
-        ({"zh_source": "model", "zh_alts": "乙|甲"}, "甲"),
         ({"zh_source": "model", "name:zh": "丙"}, "丙"),
     ],
 )

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from yiming.formats.geometry import locate
 from yiming.graph import find_links
 from yiming.names.decisions import LinkDecision
-from yiming.names.records import Place, Relation
+from yiming.names.records import FeatureRef, Place, Relation
 from yiming.names.tables import places_of, read_places
 
 DEGREE = 111_195
@@ -140,7 +140,7 @@ def test_a_rejected_link_gives_way_to_the_next_and_a_confirmed_one_needs_no_posi
         ("Snow Hill Road", "road", point(3000)),
         ("Snow Lane", "road", None),
     ]
-    town, hill, road, lane = (Place(*row[:2], id=str(n)) for n, row in enumerate(rows))
+    town, hill, road, lane = (FeatureRef(*row[:2], id=str(n)) for n, row in enumerate(rows))
     assert linked(rows)[2][0] == 0
     links = linked(
         rows, [LinkDecision(town, road, None), LinkDecision(hill, lane, Relation.SPECIFIC)]
@@ -151,13 +151,21 @@ def test_a_rejected_link_gives_way_to_the_next_and_a_confirmed_one_needs_no_posi
 def test_a_decision_without_ids_holds_for_the_nearest_namesakes_alone():
     rows = [("Jackson Park", "park", point(0))]
     rows += [("Park Road", "road", point(metres)) for metres in (3000, 9000)]
-    decision = LinkDecision(Place("Jackson Park"), Place("Park Rd"), Relation.GENERIC)
+    decision = LinkDecision(FeatureRef("Jackson Park"), FeatureRef("Park Rd"), Relation.GENERIC)
     assert linked(rows, [decision]) == {1: (0, "generic", "Park")}
+
+
+def test_a_rejected_origin_is_not_followed_through_a_name_derived_from_it():
+    rows = [("Uppingham", "town", point(0)), ("Uppingham Park", "park", point(300))]
+    rows += [("Uppingham Park Road", "road", point(400))]
+    town, _, road = (FeatureRef(*row[:2]) for row in rows)
+    assert {derived: link[0] for derived, link in linked(rows).items()} == {1: 0, 2: 1}
+    assert set(linked(rows, [LinkDecision(town, road, None)])) == {1}
 
 
 def test_the_latest_confirmation_breaks_a_cycle():
     rows = [(f"Talquin {word}", "", point(0)) for word in ("Lake", "Creek", "Road")]
-    lake, creek, road = (Place(row[0]) for row in rows)
+    lake, creek, road = (FeatureRef(row[0]) for row in rows)
     circle = [(lake, creek), (creek, road), (road, lake)]
     links = linked(rows, [LinkDecision(*pair, Relation.SPECIFIC) for pair in circle])
     assert {derived: link[0] for derived, link in links.items()} == {2: 1, 0: 2}

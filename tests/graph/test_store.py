@@ -14,7 +14,7 @@ from yiming.graph.rdf import Content, Node
 from yiming.graph.sparql import query_graph
 from yiming.graph.store import Graph
 from yiming.names.decisions import LinkDecision
-from yiming.names.records import Place, Relation
+from yiming.names.records import FeatureRef, Place, Relation
 from yiming.names.tables import places_of, read_places
 
 
@@ -65,7 +65,7 @@ def test_namesakes_are_told_apart_by_id_or_position_or_not_at_all(stored):
 
 
 def test_decisions_made_since_the_build_hold(stored):
-    rejection = LinkDecision(Place("Lake Talquin"), Place("Talquin Road"), None)
+    rejection = LinkDecision(FeatureRef("Lake Talquin"), FeatureRef("Talquin Road"), None)
     assert origins(Graph.open(stored), [Place("Talquin Road")], [rejection]) == {}
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from yiming.names.decisions import Decisions
+from yiming.decisions.log import DecisionLog
 from yiming.review.edition import Edition, PlaceFile
 from yiming.review.session import Review, decisions_path
 from yiming.translator import Translator
@@ -85,7 +85,7 @@ def review_of(places, translator):
     with ExitStack() as stack:
 
         def open_review(path=places):
-            decisions = stack.enter_context(Decisions(decisions_path(places)))
+            decisions = stack.enter_context(DecisionLog(decisions_path(places)))
             return NamedReview(Edition.read(PlaceFile(path)), decisions, translator)
 
         yield open_review

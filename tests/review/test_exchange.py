@@ -2,10 +2,9 @@ import xml.etree.ElementTree as ET
 
 import pytest
 
-from yiming.errors import InputError
+from yiming.decisions.glossary_files import load_glossary
 from yiming.formats import Table, read_table, write_table
 from yiming.names.decisions import GlossaryEntry
-from yiming.names.glossary import Glossary
 from yiming.review.changes import diff_files
 from yiming.review.edition import PlaceFile
 from yiming.review.sheet import import_glossary, import_queue, queue_table
@@ -47,6 +46,7 @@ def test_a_sheet_is_saved_as_one_decision(review):
         (ROAD, {"approved": "yes"}, "has since become 陶坤湖路"),
         (SCHOOL, {"name_zh": ""}, "needs 1 to 256 characters"),
         (SCHOOL, {"approved": "maybe"}, "cannot tell what 'maybe' means"),
+        (SCHOOL, {"name_zh": "湖畔学校", "approved": "No"}, "but approved says no"),
         (SCHOOL, {"review_ref": ""}, "no feature of this file"),
         (SCHOOL, {"name": "Other", "approved": "yes"}, "only some columns sorted"),
     ],
@@ -59,12 +59,13 @@ def test_conflicts_are_reported_and_the_rest_is_saved(review, name, cells, reaso
     assert (saved, review.chinese("Bloxham"), review.chinese(LAKE)) == (1, "布洛克瑟姆镇", "陶坤湖")
 
 
-def test_two_names_for_one_id_are_refused_before_they_spoil_the_decisions(review_of, tmp_path):
+def test_two_features_that_share_an_id_keep_their_own_names(review_of, tmp_path):
     (tmp_path / "twice.csv").write_text("id,name,category\n1,Bloxham,town\n1,Bloxham,hill\n")
     review = review_of(tmp_path / "twice.csv")
-    with pytest.raises(InputError, match="both"):
-        import_queue(review, queue_table(review).with_columns({"name_zh": ["甲", "乙"]}))
-    assert review.decisions.history() == []
+    sheet = queue_table(review)
+    typed = [{"town": "甲", "hill": "乙"}[kind] for kind in sheet.texts("category")]
+    assert import_queue(review, sheet.with_columns({"name_zh": typed})) == (2, [])
+    assert review.table().texts("name_zh") == ["甲", "乙"]
 
 
 def test_a_sheet_may_overwrite(review):
@@ -77,7 +78,7 @@ def test_a_sheet_may_overwrite(review):
 def test_a_glossary_table_joins_the_decisions(review):
     review.decisions.decide([GlossaryEntry("Bloxham", "甲")])
     table = Table.from_columns({"name": ["Talquin", "BLOXHAM"], "name_zh": ["陶坤", "乙"]})
-    saved, (conflict,) = import_glossary(review.decisions, table)
+    saved, (conflict,) = import_glossary(review, table)
     assert (saved, conflict.name) == (1, "BLOXHAM")
     assert review.table().texts("name_zh")[0] == "陶坤湖"
 
@@ -89,8 +90,8 @@ def test_an_exported_glossary_translates_like_the_decisions(
     review = review_of(write_places("edition.geojson", first_id))
     for name, name_zh in [(ROAD, "甲路"), (ROAD, "环湖路"), ("Stony Creek", "石溪")]:
         review.correct(name, name_zh)
-    export_terms(review.drafts.glossary, tmp_path / "glossary.xlsx")
-    decided = translator.with_glossary(Glossary.load(tmp_path / "glossary.xlsx"))
+    export_terms(review.glossary(), tmp_path / "glossary.xlsx")
+    decided = translator.with_glossary(load_glossary(tmp_path / "glossary.xlsx"))
     table = decided.translate_table(review.edition.table)
     assert table.texts("name_zh") == review.table().texts("name_zh")
 
@@ -101,9 +102,9 @@ def test_terms_come_once_each_and_markup_stays_text(review, tmp_path):
     review.correct(markup, "<&>")
     expected = [markup, "<&>", ROAD, "环湖路"]
     for name, tag in [("a.tbx", "{urn:iso:std:iso:30042:ed-2}term"), ("a.tmx", "seg")]:
-        assert export_terms(review.drafts.glossary, tmp_path / name) == 2
+        assert export_terms(review.glossary(), tmp_path / name) == 2
         assert [element.text for element in ET.parse(tmp_path / name).iter(tag)] == expected
-    export_terms(review.drafts.glossary, tmp_path / "pairs.tsv", TermFormat.PAIRS)
+    export_terms(review.glossary(), tmp_path / "pairs.tsv", TermFormat.PAIRS)
     assert read_table(tmp_path / "pairs.tsv").records()[1:] == [
         {"name": ROAD, "name_zh": "环湖路", "category": "road", "country": "US"}
     ]
@@ -157,4 +158,4 @@ def test_missing_decisions_are_an_error_and_not_an_empty_export(yiming, places):
 
 def test_an_export_never_replaces_the_file_of_places(yiming, places):
     done = yiming("glossary", "export", places, "--format", "queue", "-o", places, status=2)
-    assert "would replace an input" in done.stderr
+    assert "which this command reads" in done.stderr

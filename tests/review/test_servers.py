@@ -7,8 +7,8 @@ import httpx
 import pytest
 from fastapi.testclient import TestClient
 
+from yiming.decisions.log import DecisionLog
 from yiming.errors import InputError
-from yiming.names.decisions import Decisions
 from yiming.server.api import MAX_BYTES, MAX_NAMES, api_app
 from yiming.server.hosting import Listener
 from yiming.server.page import review_app
@@ -66,6 +66,15 @@ def test_geojson_comes_back_whole_with_derived_names(api, places):
         ("/translate", {"name": "Bath", "catgory": "town"}, "body.catgory"),
         ("/translate", {"name": "\ud800"}, "body.name"),
         ("/translate/batch", {"names": ["a"] * (MAX_NAMES + 1)}, "at most 10000"),
+        ("/translate", {"name": "Bath", "\ud800": 1}, "body"),
+        *(
+            ("/translate/geojson", {"type": "FeatureCollection", "features": [f]}, "surrogate")
+            for f in (
+                {"properties": {"name": "A", "x": {"a": "\ud800"}}},
+                {"properties": {"name": "\udc00"}},
+                {"properties": {"name": "A"}, "title": "\ud800"},
+            )
+        ),
         ("/translate/geojson", {"type": "Point"}, "FeatureCollection"),
         (
             "/translate/geojson",
@@ -109,9 +118,20 @@ def test_oversized_requests_are_refused_with_or_without_a_length(api):
 def test_another_page_cannot_edit_names(review, headers, status):
     known = {"fingerprint": review.fingerprint(), "after": 0}
     response = TestClient(review_app(review, "places"), HOME).post(
-        "/api/items/0/approve", params=known, json={"name_zh": "甲", "seen": 0}, headers=headers
+        "/api/items/0/approve",
+        params=known,
+        json={"name_zh": "甲", "seen": review.item(0).version},
+        headers=headers,
     )
     assert (response.status_code, review.revision) == (status, status == 200)
+
+
+def test_undoing_a_version_that_does_not_exist_is_explained(review):
+    review.correct("Bloxham", "甲")
+    known = {"fingerprint": review.fingerprint(), "after": 0}
+    client = TestClient(review_app(review, "places"), HOME)
+    response = client.post(f"/api/decisions/{10**23}/undo", params=known, json={})
+    assert (response.status_code, "not in force" in response.json()["detail"]) == (422, True)
 
 
 def test_a_tab_left_open_on_another_file_cannot_save(review):
@@ -161,10 +181,10 @@ def test_killing_the_server_loses_no_confirmed_decision(start, places, tmp_path)
         try:
             while True:
                 body = {"name_zh": f"名{seen}", "seen": seen}
-                seen = client.post(f"api/items/{item['number']}/approve", json=body).json()[
-                    "version"
-                ]
-                confirmed[seen] = body["name_zh"]
+                saved = client.post(f"api/items/{item['number']}/approve", json=body).json()
+                confirmed[saved["version"]] = body["name_zh"]
+                items = (dict(zip(saved["fields"], each, strict=True)) for each in saved["items"])
+                seen = next(i["version"] for i in items if i["number"] == item["number"])
         except httpx.TransportError:
             return
 
@@ -175,7 +195,7 @@ def test_killing_the_server_loses_no_confirmed_decision(start, places, tmp_path)
             client.params = {"fingerprint": queue["fingerprint"], "after": 0}
             items = [dict(zip(queue["fields"], item, strict=True)) for item in queue["items"]]
             writers = [
-                threading.Thread(target=decide_until_killed, args=(client, i)) for i in items
+                threading.Thread(target=decide_until_killed, args=(client, i)) for i in items[3:]
             ]
             enough = len(confirmed) + 25
             for writer in writers:
@@ -186,7 +206,7 @@ def test_killing_the_server_loses_no_confirmed_decision(start, places, tmp_path)
             for writer in writers:
                 writer.join()
         assert len(confirmed) >= enough
-        with Decisions(path) as decisions:
+        with DecisionLog(path) as decisions:
             saved = {each.version: each.names[0].name_zh for each in decisions.history()}
         assert saved.items() >= confirmed.items()
 

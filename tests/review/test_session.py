@@ -2,10 +2,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from yiming.decisions.store import with_logs
+from yiming.names.glossary import Glossary
 from yiming.errors import InputError
 from yiming.formats import write_table
 from yiming.names.decisions import GlossaryEntry
-from yiming.names.glossary import Glossary
+from yiming.names.tables import with_translations
 from yiming.review.session import ConflictError
 
 LAKE, ROAD, SCHOOL = "Lake Talquin", "Lake Talquin Road", "Lake Talquin School"
@@ -13,7 +15,7 @@ LAKE, ROAD, SCHOOL = "Lake Talquin", "Lake Talquin Road", "Lake Talquin School"
 
 def rerun(review, translator):
     """What `translate --glossary` makes of the reviewed file."""
-    decided = translator.with_glossary(Glossary.load(review.decisions.path))
+    decided = translator.with_glossary(with_logs(Glossary(), [review.edition.path]))
     return decided.translate_places(review.edition.places, review.edition.positions)
 
 
@@ -50,7 +52,9 @@ def test_a_decision_reaches_namesakes_only_when_asked(review):
 
 def test_a_rejected_link_frees_the_derived_name_until_it_is_undone(review):
     review.correct(LAKE, "陶坤湖")
-    version = review.reject_link(review.number(ROAD), review.number(LAKE), seen=0)
+    version = review.reject_link(
+        review.number(ROAD), review.number(LAKE), seen=review.named(ROAD).version
+    )
     assert "陶坤" not in review.chinese(ROAD)
     assert review.chinese(SCHOOL).startswith("陶坤湖")
     review.undo(version)
@@ -71,9 +75,10 @@ def test_an_undo_withdraws_only_its_own_decision(review):
 
 def test_two_editors_cannot_overwrite_each_other(review_of):
     one, other = review_of(), review_of()
+    seen = other.named(LAKE).version
     one.correct(LAKE, "陶坤湖")
     with pytest.raises(ConflictError, match="now reads 陶坤湖"):
-        other.decide(other.number(LAKE), "桃昆湖", seen=0)
+        other.decide(other.number(LAKE), "桃昆湖", seen=seen)
     assert {item.place.name for item in other.changes(after=0)} == {LAKE, ROAD, SCHOOL}
     assert other.revision == 1
 
@@ -102,11 +107,14 @@ def test_decisions_outlive_a_new_edition(write_places, review_of, translator, ol
 
 def test_a_translated_file_keeps_another_engines_drafts(review, review_of, tmp_path):
     table = review.table()
-    drafts = ["甲湖", *["甲湖路"] * 3, *table.texts("name_zh")[4:]]
-    write_table(table.with_columns({"name_zh": drafts}), tmp_path / "other.geojson")
+    drafts = ["甲湖", *["甲湖环路"] * 3, *table.texts("name_zh")[4:]]
+    others = [
+        each._replace(name_zh=zh) for each, zh in zip(review.drafts.first, drafts, strict=True)
+    ]
+    write_table(with_translations(review.edition.table, others), tmp_path / "other.geojson")
     other = review_of(tmp_path / "other.geojson")
     version = other.correct(LAKE, "陶坤湖")
-    assert other.chinese(ROAD) == "陶坤湖路"
+    assert other.chinese(ROAD) == "陶坤湖环路"
     other.undo(version)
     assert other.table().texts("name_zh") == drafts
 
@@ -136,7 +144,7 @@ def test_the_page_always_agrees_with_a_full_rerun(review, translator, actions):
                 review.reject_link(number, review.feature_of[link.origin], seen=item.version)
         elif action != "undo":
             review.decide(number, action, seen=item.version)
-        elif review.drafts.log and not review.drafts.log[-1].undoes:
+        elif review.records and not review.records[-1].undoes:
             review.undo(review.revision)
     expected = [(each.name_zh, each.source) for each in rerun(review, translator)]
     assert [(each.name_zh, each.source) for each in review.drafts.current] == expected

@@ -8,10 +8,12 @@ import time
 import psutil
 import pytest
 
+from yiming.decisions import identity
 from yiming.evaluation import row_files
 from yiming.formats import reading
-from yiming.graph import features, nearby
+from yiming.graph import features
 from yiming.parallel import Needs
+from yiming.spatial import nearby
 from yiming.translator import batches
 
 KINDS = [("Lake {}", "lake"), ("{} Creek", "stream"), ("{} Park", "park"), ("{}", "town")]
@@ -42,7 +44,8 @@ def shrink(monkeypatch):
     def apply(part=7, batch=5):
         monkeypatch.setenv("OMP_NUM_THREADS", "1")
         monkeypatch.setattr(reading, "PART_ROWS", part)
-        monkeypatch.setattr(nearby, "_SEEKERS_AT_ONCE", part)
+        monkeypatch.setattr(nearby, "_QUERIES_AT_ONCE", part)
+        monkeypatch.setattr(identity, "_ROWS_AT_ONCE", part)
         for module in (features, batches):
             monkeypatch.setattr(module, "ROWS_AT_ONCE", 2 * part)
         for needs in Needs:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from yiming import Glossary, Place, Translator, translate_file
+from yiming import Glossary, Translator, translate_file
 from yiming.evaluation.curation.steps import clean_file
 from yiming.evaluation.hallucination import check_file
 from yiming.formats import read_table, write_table
 from yiming.names.decisions import GlossaryEntry, LinkDecision
-from yiming.names.records import Relation
+from yiming.names.records import FeatureRef, Relation
 
 LAKESIDE = Path(__file__).parents[2] / "examples" / "lakeside.geojson"
 
@@ -43,7 +43,7 @@ def test_derived_names_and_neighbours(tmp_path, both_ways, save_map, engine, see
 def test_lines_areas_and_an_editors_decisions(tmp_path, both_ways):
     source = tmp_path / "map.parquet"
     write_table(read_table(LAKESIDE), source)
-    park, road, pond = (Place(f"Jackson {kind}") for kind in ("Park", "Park Road", "Pond"))
+    park, road, pond = (FeatureRef(f"Jackson {kind}") for kind in ("Park", "Park Road", "Pond"))
     glossary = Glossary(
         [GlossaryEntry("Lake Talquin", "托昆湖")],
         [LinkDecision(park, road, None), LinkDecision(park, pond, Relation.SPECIFIC)],

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from yiming.names.decisions import Decisions, GlossaryEntry, decisions_beside
+from yiming.decisions.log import DecisionLog, decisions_beside
+from yiming.names.decisions import GlossaryEntry
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "lakeside.geojson"
 
@@ -103,7 +104,7 @@ def test_each_derived_field_can_be_switched(yiming, fields, prompt):
 def test_translating_again_keeps_what_a_review_decided(yiming, tmp_path):
     source, output = tmp_path / "names.txt", tmp_path / "names.csv"
     source.write_text("Lake Talquin\n")
-    with Decisions(decisions_beside(output)) as decisions:
+    with DecisionLog(decisions_beside(output)) as decisions:
         decisions.decide([GlossaryEntry("Lake Talquin", "托昆湖")])
     assert "Applying the decisions" in yiming("translate", "-i", source, "-o", output).stderr
     assert "Lake Talquin,托昆湖,glossary" in output.read_text(encoding="utf-8")

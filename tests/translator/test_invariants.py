@@ -142,7 +142,7 @@ def test_a_whole_name_needs_its_generic_number_and_specific(bad):
             "Talquin 15 Mile Creek"
         )
 
-    assert translate("托昆十五英里河")[:2] + translate("托昆十五英里河")[-1:] == (
+    assert translate("托昆十五英里河")[:2] + translate("托昆十五英里河")[5:6] == (
         "托昆十五英里河",
         "model",
         (),

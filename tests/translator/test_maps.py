@@ -89,7 +89,14 @@ def test_the_first_step_that_answers_wins():
 def test_an_existing_name_that_contradicts_its_origin_is_kept_and_flagged():
     road = Place("Jackson Park Road", "road", name_zh="杰克逊帕克路")
     result = side_by_side([Place("Jackson Park", "park"), road])[1]
-    assert result == ("杰克逊帕克路", "existing", 1.0, (), "Jackson Park", ("contradicts-origin",))
+    assert result[:6] == (
+        "杰克逊帕克路",
+        "existing",
+        1.0,
+        (),
+        "Jackson Park",
+        ("contradicts-origin",),
+    )
 
 
 def test_different_neighbours_with_one_rendering_are_flagged_but_one_streets_ways_are_not():
@@ -101,7 +108,7 @@ def test_different_neighbours_with_one_rendering_are_flagged_but_one_streets_way
 def test_a_traditional_name_is_kept_but_simplified_in_its_derived_names():
     town = Place("Vancouver", "town", name_zh="溫哥華")
     results = side_by_side([town, Place("Vancouver Airport", "airport")])
-    assert results[0] == ("溫哥華", "existing", 0.5, ("温哥华",), "", ("traditional",))
+    assert results[0][:6] == ("溫哥華", "existing", 0.5, ("温哥华",), "", ("traditional",))
     assert results[1].name_zh == "温哥华机场"
 
 

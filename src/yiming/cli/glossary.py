@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from yiming.cli import options
-from yiming.errors import InputError, YimingError
+from yiming.errors import YimingError
 from yiming.progress import log
 
 app = typer.Typer()
@@ -28,6 +28,7 @@ def export_names(
         typer.Option("--format", help="By default the extension decides; a table is a glossary."),
     ] = None,
     decisions: DecisionsFile = None,
+    glossary: options.Glossary = None,
     engine: options.Engine = "compact",
     category: options.Category = "",
     country: options.Country = "",
@@ -39,30 +40,17 @@ def export_names(
     layer: options.Layer = None,
 ) -> None:
     """Write the approved names, or the queue to edit in a spreadsheet."""
-    from yiming.formats import check_table_output, write_table
-    from yiming.names.glossary import Glossary
     from yiming.names.tables import Columns
-    from yiming.review import (
-        PlaceFile,
-        TermFormat,
-        decisions_path,
-        export_terms,
-        open_review,
-        queue_table,
-    )
+    from yiming.review import PlaceFile, export_glossary, export_queue
     from yiming.translator import Translator
 
-    decisions = decisions_path(file, decisions, must_exist=kind != "queue" or bool(decisions))
-    spare_inputs(output, file, decisions)
+    columns = Columns(name_column, category_column, country_column, id_column)
+    places = PlaceFile(file, columns, encoding, layer, category, country)
+    translator = Translator(engine, glossary=glossary)
     if kind == "queue":
-        check_table_output(output)
-        columns = Columns(name_column, category_column, country_column, id_column)
-        places = PlaceFile(file, columns, encoding, layer, category, country)
-        with open_review(places, decisions, Translator(engine)) as session:
-            write_table(queue_table(session), output)
-        count = len(session.features)
+        count = export_queue(places, output, decisions, translator)
     else:
-        count = export_terms(Glossary.load(decisions), output, TermFormat(kind) if kind else None)
+        count = export_glossary(places, output, kind, decisions, translator)
     log.info("Names written: %s", f"{count:,}")
 
 
@@ -100,8 +88,3 @@ def import_names(
     log.info("Names saved: %s", f"{saved:,}")
     if conflicts:
         raise YimingError(f"rows not saved: {len(conflicts):,}; mend them and import again")
-
-
-def spare_inputs(output: Path | None, *inputs: Path) -> None:
-    if output and output.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"writing {output} would replace an input; choose another name for -o")

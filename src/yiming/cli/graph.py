@@ -36,6 +36,7 @@ def build(
     category_column: options.CategoryColumn = None,
     country_column: options.CountryColumn = None,
     id_column: options.IdColumn = None,
+    meaning_column: options.MeaningColumn = None,
     engine: options.Engine = "compact",
     base_url: options.BaseUrl = None,
     glossary: options.Glossary = None,
@@ -45,15 +46,9 @@ def build(
     layer: options.Layer = None,
 ) -> None:
     """Find the derived names of a map, translate it, and store both."""
-    from yiming.graph.building import build_graph
-    from yiming.names.records import Place, Relation
-    from yiming.names.tables import Columns, places_of, read_places
+    from yiming.names.tables import Columns
     from yiming.translator import Translator
-    from yiming.translator.origins import derivation_from
-
-    def translate_part(origin: Place, part: str, relation: Relation) -> str:
-        derivation = derivation_from(origin, origin.name_zh, part, relation)
-        return derivation.part_zh if derivation else ""
+    from yiming.translator.graphs import build_graph
 
     translator = Translator(
         engine,
@@ -63,15 +58,15 @@ def build(
         base_url=base_url,
         encoding=encoding,
     )
-    columns = Columns(name_column, category_column, country_column, id_column)
-    table = read_places(source, encoding=encoding, layer=layer, columns=columns)
     build_graph(
+        source,
         target,
-        places_of(table, columns, category=category, country=country),
-        translator.positions(table),
-        translator.glossary.link_decisions,
-        translate=translator.translate_places,
-        translate_part=translate_part,
+        translator,
+        columns=Columns(name_column, category_column, country_column, id_column, meaning_column),
+        category=category,
+        country=country,
+        encoding=encoding,
+        layer=layer,
     )
 
 
@@ -93,20 +88,17 @@ def query(
     encoding: options.Encoding = None,
 ) -> None:
     """Answer a SPARQL query: a table for SELECT, true or false for ASK, otherwise Turtle."""
-    from yiming.formats import Table, atomic_path, read_text, write_table
+    from yiming.formats import Table, check_output, read_text, write_table, write_text
     from yiming.graph.sparql import query_graph
 
     if bool(sparql) == bool(source):
         raise InputError("give either a query, or its file with -i")
-    if Path(target).resolve() == graph.resolve():
-        raise InputError(f"{target} is the graph itself; name another file with -o")
+    check_output(target, [graph, source])
     answer = query_graph(graph, sparql or read_text(source or "", encoding))
     if isinstance(answer, dict):
         write_table(Table.from_columns(answer), target)
     else:
-        with atomic_path(target) as temporary:
-            text = answer if isinstance(answer, str) else f"{answer}\n".lower()
-            temporary.write_text(text, encoding="utf-8")
+        write_text(target, answer if isinstance(answer, str) else f"{answer}\n".lower())
 
 
 @group.command()
@@ -120,8 +112,10 @@ def export(
     graph: Stored = _USUAL_GRAPH,
 ) -> None:
     """Write the graph as RDF, or its links as lines for a GIS."""
+    from yiming.formats import check_output
     from yiming.graph.store import Graph
 
+    check_output(target, [graph])
     Graph.open(graph).export(target)
 
 
@@ -143,7 +137,7 @@ def confirm(
     from yiming.names.records import Place, Relation
 
     ends = Place(origin, id=origin_id), Place(derived, id=derived_id)
-    one, other, kind = confirm_link(graph, *ends, relation and Relation(relation), decisions)
+    one, other, kind, _ = confirm_link(graph, *ends, relation and Relation(relation), decisions)
     typer.echo(f"{other.name} is named after {one.name} ({kind}). {_REBUILD}", err=True)
 
 
@@ -161,5 +155,5 @@ def reject(
     from yiming.names.records import Place
 
     ends = Place(origin, id=origin_id), Place(derived, id=derived_id)
-    one, other, _ = reject_link(graph, *ends, decisions)
+    one, other, *_ = reject_link(graph, *ends, decisions)
     typer.echo(f"{other.name} is not named after {one.name}. {_REBUILD}", err=True)

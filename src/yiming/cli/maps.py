@@ -7,7 +7,6 @@ import typer
 
 from yiming.cli import options
 from yiming.errors import InputError
-from yiming.progress import log
 
 app = typer.Typer()
 
@@ -33,27 +32,28 @@ def draw(
 ) -> None:
     """Draw a bilingual map, with the names translated and any review of the file applied."""
     from yiming.maps import check_map_output, draw_map
-    from yiming.names.decisions import decisions_beside
     from yiming.names.tables import Columns, read_places
-    from yiming.review import PlaceFile, reviewed_table
     from yiming.translator import Translator
+    from yiming.translator.decided import decided_table
 
     check_map_output(target)
     box = _box(bbox) if bbox else None
     columns = Columns(name_column, category_column, country_column, id_column)
-    is_chosen = glossary is not None or engine != "compact"
-    if glossary is None and (decisions := decisions_beside(Path(source))).exists():
-        log.info("Applying the decisions in %s.", decisions)
-        glossary = decisions
-    if glossary and not is_chosen:
-        table = reviewed_table(PlaceFile(Path(source), columns, encoding, layer, category, country))
-    else:
-        table = read_places(source, encoding=encoding, layer=layer, columns=columns)
-    draw_map(
+    translator = Translator(engine, glossary=glossary, base_url=base_url, encoding=encoding)
+    table = read_places(source, encoding=encoding, layer=layer, columns=columns)
+    decided = decided_table(
         table,
+        [source],
+        translator,
+        columns,
+        category=category,
+        country=country,
+        redraft=engine != "compact",
+    )
+    draw_map(
+        decided.table,
         target,
         columns,
-        translator=Translator(engine, glossary=glossary, base_url=base_url) if is_chosen else None,
         category=category,
         country=country,
         title=title,

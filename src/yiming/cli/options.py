@@ -19,7 +19,8 @@ Engine = Annotated[
 ]
 BaseUrl = Annotated[str | None, Option("--base-url", help="The server of an openai: model.")]
 Glossary = Annotated[
-    Path | None, Option("--glossary", help="A table with name and name_zh, or a review database.")
+    list[Path] | None,
+    Option("--glossary", help="A table with name and name_zh, or a log of decisions. Repeatable."),
 ]
 Gazetteers = Annotated[
     list[Path] | None,
@@ -38,6 +39,10 @@ NameColumn = Annotated[str | None, Option("--name-column", help="Found by its na
 CategoryColumn = Annotated[str | None, Option("--category-column", help="Likewise.")]
 CountryColumn = Annotated[str | None, Option("--country-column", help="Likewise.")]
 IdColumn = Annotated[str | None, Option("--id-column", help="Likewise.")]
+MeaningColumn = Annotated[
+    str | None,
+    Option("--meaning-column", help="What names mean locally; it is sent to a language model."),
+]
 Encoding = Annotated[
     str | None, Option("--encoding", help="Of text that is not UTF-8, such as gbk.")
 ]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from yiming.cli import options
-from yiming.cli.glossary import DecisionsFile, spare_inputs
+from yiming.cli.glossary import DecisionsFile
 from yiming.cli.serve import Host, Port, Token
 from yiming.progress import log
 
@@ -34,31 +34,38 @@ def review(
     id_column: options.IdColumn = None,
     engine: options.Engine = "compact",
     base_url: options.BaseUrl = None,
+    glossary: options.Glossary = None,
     gazetteer: options.Gazetteers = None,
     no_gazetteer: options.NoGazetteer = False,
     encoding: options.Encoding = None,
     layer: options.Layer = None,
 ) -> None:
     """Check and correct a file's Chinese names on a local page, beside the map."""
-    from yiming.formats import check_table_output, write_table
     from yiming.names.tables import Columns
-    from yiming.review import PlaceFile, decisions_path, reviewed_table
+    from yiming.review import PlaceFile, export_reviewed
     from yiming.translator import Translator
 
     columns = Columns(name_column, category_column, country_column, id_column)
     places = PlaceFile(file, columns, encoding, layer, category, country)
     translator = Translator(
-        engine, gazetteer=gazetteer or (), use_gazetteer=not no_gazetteer, base_url=base_url
+        engine,
+        glossary=glossary,
+        gazetteer=gazetteer or (),
+        use_gazetteer=not no_gazetteer,
+        base_url=base_url,
+        encoding=encoding,
     )
-    decisions = decisions_path(file, decisions, must_exist=bool(output))
     if output:
-        check_table_output(output)
-        write_table(reviewed_table(places, decisions, translator), output)
+        export_reviewed(places, output, decisions, translator)
         return
 
+    from yiming.formats import check_output
+    from yiming.review.session import decisions_path
     from yiming.server.hosting import Listener
     from yiming.server.page import opened_page
 
+    decisions = decisions_path(file, decisions)
+    check_output(decisions, [file])
     with (
         Listener(host, port, token) as listener,
         opened_page(places, decisions, translator, token=listener.token) as page,
@@ -86,11 +93,12 @@ def diff(
     """Show what changed between two editions of a translated file."""
     from collections import Counter
 
-    from yiming.formats import write_table
+    from yiming.formats import check_table_output, write_table
     from yiming.names.tables import Columns
     from yiming.review import PlaceFile, changes_table, diff_files
 
-    spare_inputs(output, old, new)
+    if output:
+        check_table_output(output, inputs=[old, new])
     columns = Columns(name_column, id=id_column)
     changes = diff_files(*(PlaceFile(path, columns, encoding, layer) for path in (old, new)))
     if output:

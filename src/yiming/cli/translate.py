@@ -21,6 +21,7 @@ def translate(
     category_column: options.CategoryColumn = None,
     country_column: options.CountryColumn = None,
     id_column: options.IdColumn = None,
+    meaning_column: options.MeaningColumn = None,
     engine: options.Engine = "compact",
     base_url: options.BaseUrl = None,
     whole_names: Annotated[
@@ -39,6 +40,12 @@ def translate(
     encoding: options.Encoding = None,
     layer: options.Layer = None,
     ray: options.Ray = None,
+    redraft: Annotated[
+        bool,
+        typer.Option(
+            "--redraft", help="Replace the names of a file from Yiming 0.1, corrected or not."
+        ),
+    ] = False,
 ) -> None:
     """Translate place names, or a file of them, into Chinese."""
     from yiming.names.records import Place
@@ -61,7 +68,7 @@ def translate(
         encoding=encoding,
     )
     if source:
-        columns = Columns(name_column, category_column, country_column, id_column)
+        columns = Columns(name_column, category_column, country_column, id_column, meaning_column)
         summary = translate_file(
             source,
             target,
@@ -72,6 +79,7 @@ def translate(
             encoding=encoding,
             layer=layer,
             ray=ray,
+            redraft=redraft,
         )
         typer.echo(summary, err=True)
         return

@@ -136,9 +136,9 @@ class FeatureIndex:
         return dict(rows)
 
     def exact_ref(self, row: int) -> FeatureRef:
-        """A reference that tells this row even from its twins that have no id or position."""
-        ref = self.refs[row]
-        return ref if ref.id or ref.bounds else ref._replace(ordinal=self._ordinals[row])
+        """A reference that tells this row even from namesakes with the same position, or none."""
+        ref, ordinal = self.refs[row], self._ordinals[row]
+        return ref if ref.bounds and ordinal[1] == 1 else ref._replace(ordinal=ordinal)
 
     def namesakes(self, ref: FeatureRef) -> list[int]:
         """The rows of this name whose kind and country do not contradict it."""
@@ -166,25 +166,39 @@ class FeatureIndex:
                 refs, [*keys, *(self.keys[r] for r in rows)], len(wanted), reach
             )
             found[queries] = np.array(rows)[targets - len(wanted)]
-        for number, ref in enumerate(wanted):
-            if ref.ordinal is not None:
-                twins = self._twins.get((keys[number], kind_of(ref.category)), ())
-                if ref.ordinal < len(twins) and _agree(ref, self.refs[twins[ref.ordinal]]):
-                    found[number] = twins[ref.ordinal]
-        return list(found.tolist())
+        return [
+            row if ref.bounds and not ref.ordinal else self._among_twins(ref, key, row)
+            for ref, key, row in zip(wanted, keys, found.tolist(), strict=True)
+        ]
+
+    def _among_twins(self, ref: FeatureRef, key: str, found: int) -> int:
+        """Choose among rows that no position tells apart: by id if that can, or else by order."""
+        if found != NOT_FOUND and not ref.ordinal:
+            return found
+        if found == NOT_FOUND and (ref.bounds or (ref.id and not ref.ordinal)):
+            return NOT_FOUND
+        model = ref if found == NOT_FOUND else self.refs[found]
+        twins = self._twins.get((key, kind_of(model.category), model.bounds), [])
+        index, count = ref.ordinal or (0, 1)
+        if index >= len(twins) or not _agree(ref, twin := self.refs[twins[index]]):
+            return found
+        if found != NOT_FOUND and ref.id:
+            return twins[index] if twin.id == model.id else found
+        # Under a new id, only the one feature of its name is known again.
+        return found if ref.id and twin.id and not count == len(twins) == 1 else twins[index]
 
     @cached_property
-    def _twins(self) -> dict[tuple[str, str], list[int]]:
-        """The rows of each name and kind that have no position."""
+    def _twins(self) -> dict[tuple[str, str, Bounds | None], list[int]]:
+        """The rows of each name, kind and position."""
         twins = defaultdict(list)
         for row, ref in enumerate(self.refs):
-            if not ref.bounds:
-                twins[self.keys[row], kind_of(ref.category)].append(row)
+            twins[self.keys[row], kind_of(ref.category), ref.bounds].append(row)
         return dict(twins)
 
     @cached_property
-    def _ordinals(self) -> dict[int, int]:
-        return {row: ordinal for rows in self._twins.values() for ordinal, row in enumerate(rows)}
+    def _ordinals(self) -> dict[int, tuple[int, int]]:
+        groups = self._twins.values()
+        return {row: (index, len(rows)) for rows in groups for index, row in enumerate(rows)}
 
 
 def _agree(one: FeatureRef, other: FeatureRef) -> bool:

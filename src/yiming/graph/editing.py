@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from yiming.decisions.log import DecisionLog, decisions_beside
 from yiming.errors import InputError
 from yiming.graph.lending import borrowed_part
-from yiming.graph.rulings import CONFIRMED
+from yiming.graph.link_decisions import CONFIRMED
 from yiming.graph.store import Graph
 from yiming.graph.words import RELATIONS
-from yiming.names.decisions import Decisions, LinkDecision, decisions_beside
+from yiming.names.decisions import LinkDecision
 from yiming.names.records import Link, Place, Relation
 
 
@@ -75,7 +76,8 @@ def confirm_link(
         raise InputError(
             f"{derived.name!r} does not contain {wanted} of {origin.name!r}; name the origin first"
         )
-    return _record(graph, path, LinkDecision(origin, derived, relation), decisions)
+    decision = LinkDecision(graph.nodes[one].ref, graph.nodes[other].ref, relation)
+    return _record(graph, path, decision, decisions)
 
 
 def reject_link(
@@ -84,7 +86,7 @@ def reject_link(
     """Record that `derived` is not named after `origin`, each given by name and optionally id."""
     graph = Graph.open(path)
     one, other, _ = _pair(graph, origin, derived)
-    decision = LinkDecision(graph.nodes[one].place, graph.nodes[other].place, None)
+    decision = LinkDecision(graph.nodes[one].ref, graph.nodes[other].ref, None)
     return _record(graph, path, decision, decisions)
 
 
@@ -109,7 +111,7 @@ def _pair(graph: Graph, origin: Place, derived: Place) -> tuple[int, int, Link |
 
 
 def _record(graph: Graph, path: Path, decision: LinkDecision, store: Path | None) -> LinkDecision:
-    with Decisions(store or decisions_beside(path)) as decisions:
-        decisions.decide_link(*decision)
+    with DecisionLog(store or decisions_beside(path)) as decisions:
+        decisions.decide(links=[decision])
     graph.with_decisions([decision]).save(path)
     return decision

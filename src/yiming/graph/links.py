@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
+from yiming.decisions.identity import FeatureIndex
 from yiming.graph.candidates import find_candidates
 from yiming.graph.classifier import THRESHOLD, load_classifier
 from yiming.graph.features import Features
 from yiming.graph.lending import spelled
-from yiming.graph.rulings import PlaceIndex, Rulings
+from yiming.graph.link_decisions import DecidedLinks
 from yiming.graph.words import RELATIONS
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import ParsedName, name_key
@@ -65,8 +66,8 @@ class Linker:
     def links(self, decisions: Iterable[LinkDecision] = ()) -> pl.DataFrame:
         """The links between the input's rows, in their order, one for each way of a street."""
         features, likely = self._features, self.likely
-        rulings = self._rulings(list(decisions))
-        confirmed, kept = rulings.choose(likely["origin"].to_numpy(), likely["derived"].to_numpy())
+        decided = self._decided(list(decisions))
+        confirmed, kept = decided.choose(likely["origin"].to_numpy(), likely["derived"].to_numpy())
         chosen = pl.concat([frame_of_links(confirmed), likely[kept]], how="diagonal")
         link_of = np.full(len(features), -1)
         link_of[chosen["derived"]] = np.arange(len(chosen))
@@ -86,15 +87,16 @@ class Linker:
             )
         return pl.concat(by_row)
 
-    def _rulings(self, decisions: list[LinkDecision]) -> Rulings:
+    def _decided(self, decisions: list[LinkDecision]) -> DecidedLinks:
         features = self._features
-        keys = {name_key(place.name) for decision in decisions for place in decision[:2]}
+        keys = {name_key(ref.name) for decision in decisions for ref in decision[:2]}
         named = features.named(keys) if keys else {}
-        index = PlaceIndex(
-            (key, place, [place.id], int(features.feature[position]))
-            for position, (key, place) in named.items()
+        positions = np.array(list(named), dtype=np.int64)
+        geometries = features.shapes.geometries(positions)
+        index = FeatureIndex.of(
+            [p for _, p in named.values()], geometries, [k for k, _ in named.values()]
         )
-        return Rulings(decisions, index, lambda position: named[position][1], features.shapes)
+        return DecidedLinks(decisions, index, features.feature[positions].tolist(), features.shapes)
 
 
 def _likely_links(features: Features) -> pl.DataFrame:

@@ -13,7 +13,8 @@ import pyoxigraph as ox
 from yiming.errors import InputError
 from yiming.formats import atomic_path
 from yiming.formats.files import check_input, damaged
-from yiming.names.records import Link, Place, Relation
+from yiming.names.records import Bounds, FeatureRef, Link, Place, Relation
+from yiming.versions import check_version
 
 FORMAT_VERSION = 1
 _ONTOLOGY = Path(__file__).with_name("ontology.ttl").read_text(encoding="utf-8")
@@ -40,6 +41,13 @@ class Node(NamedTuple):
     place: Place
     ids: tuple[str, ...]
     position: tuple[float, float] | None
+    bounds: Bounds | None = None
+    """Of all its rows, unless it is one point or the graph is from Yiming 0.1."""
+
+    @property
+    def ref(self) -> FeatureRef:
+        point = self.position and (*self.position, *self.position)
+        return FeatureRef(*self.place[:4], self.bounds or point)
 
 
 class Content(NamedTuple):
@@ -79,7 +87,7 @@ def _nodes(content: Content) -> Iterator[tuple[str, list[str]]]:
     for link in content.links:
         lent[link.origin].append(f"ym:{_PROPERTIES[link.relation]} place:{link.derived}")
     derived = {link.derived for link in content.links}
-    for number, (place, ids, position) in enumerate(content.nodes):
+    for number, (place, ids, position, bounds) in enumerate(content.nodes):
         facts = ["a ym:PlaceName"]
         facts += ["a ym:OriginalName"] * (number in lent)
         facts += ["a ym:DerivedName"] * (number in derived)
@@ -89,6 +97,8 @@ def _nodes(content: Content) -> Iterator[tuple[str, list[str]]]:
         facts += [f"ym:featureId {ox.Literal(each)}" for each in ids]
         if position:
             facts.append('ym:position "POINT({:.6f} {:.6f})"^^geo:wktLiteral'.format(*position))
+        if bounds:
+            facts.append('ym:bounds "{} {} {} {}"'.format(*bounds))
         yield f"place:{number}", facts + lent.get(number, [])
 
 
@@ -121,11 +131,7 @@ def _stored(path: Path) -> Iterator[tuple[Iterator[Any], int]]:
         version = int(header[_YM + "formatVersion"])
     except (SyntaxError, KeyError, ValueError, OSError):
         raise InputError(f"{path} is not a graph; make one with yiming graph build") from None
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version} and this Yiming reads {FORMAT_VERSION}; "
-            "upgrade Yiming"
-        )
+    check_version(path, version, FORMAT_VERSION)
     try:
         yield triples, int(header[_YM + "tripleCount"])
     except (SyntaxError, KeyError, ValueError) as error:
@@ -172,7 +178,8 @@ def _content(values: dict[str, dict[str, str]], ids: dict[str, list[str]]) -> Co
     fields = ("sourceName", "category", "country", "featureId", "targetName", "localMeaning")
     places = map(Place, *(column(field, subjects) for field in fields))
     all_ids = (tuple(ids.get(subject, ())) for subject in subjects)
-    nodes = list(map(Node, places, all_ids, map(_position, column("position", subjects))))
+    positions = map(_position, column("position", subjects))
+    nodes = list(map(Node, places, all_ids, positions, map(_bounds, column("bounds", subjects))))
 
     number = {subject: number for number, subject in enumerate(subjects)}
     relations = {_YM + name: relation for relation, name in _PART_CLASSES.items()}
@@ -188,6 +195,13 @@ def _content(values: dict[str, dict[str, str]], ids: dict[str, list[str]]) -> Co
 def _position(point: str) -> tuple[float, float] | None:
     longitude, _, latitude = point.removeprefix("POINT(").removesuffix(")").partition(" ")
     return (float(longitude), float(latitude)) if point else None
+
+
+def _bounds(text: str) -> Bounds | None:
+    if not text:
+        return None
+    west, south, east, north = map(float, text.split())
+    return west, south, east, north
 
 
 def load_store(path: Path) -> ox.Store:

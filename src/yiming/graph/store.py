@@ -2,29 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import shapely
 
+from yiming.decisions.identity import MOVED_METRES, NOT_FOUND, FeatureIndex, bounds_of
 from yiming.errors import InputError
 from yiming.formats import Table, write_table
 from yiming.formats.table import WGS84
 from yiming.formats.table import Shapes as TableShapes
 from yiming.graph.features import Features
 from yiming.graph.lending import spelled
+from yiming.graph.link_decisions import CONFIRMED, DecidedLinks
 from yiming.graph.links import Linker, links_in
 from yiming.graph.rdf import RDF_FORMATS, Content, Node, read_rdf, write_rdf
-from yiming.graph.rulings import CONFIRMED, PlaceIndex, Rulings
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import name_key, name_words
-from yiming.names.records import Link, Place, Relation
-from yiming.spatial.nearby import Geometries, Keyed, Shapes, numbered
-
-SAME_PLACE_METRES = 5000.0
-"""A row is not a stored feature of its name that lies further away; a long street is one point."""
+from yiming.names.records import Bounds, FeatureRef, Link, Place, Relation
+from yiming.spatial.nearby import Geometries, Shapes
 
 
 class Graph:
@@ -55,18 +53,25 @@ class Graph:
         chinese = translate(row_links) if translate else None
         heads = features.rows[features.feature].tolist()
         ids: dict[int, dict[str, None]] = defaultdict(dict)
+        bounds = bounds_of(geometries)
+        extents: dict[int, Bounds] = {}
         for head, row in zip(heads, features.rows.tolist(), strict=True):
             if places[row].name.strip():
                 ids[head][places[row].id] = None
+                if box := bounds[row]:
+                    extents[head] = _union(extents.get(head, box), box)
         shapes = features.shapes.take(features.positions[list(ids)])
         points = shapes.geometries(np.arange(len(ids)))
         points[~shapes.is_point] = shapely.point_on_surface(points[~shapes.is_point])
         positions = shapely.bounds(points).reshape(-1, 4)[:, :2].tolist()
         nodes = []
         for (row, own), (x, y), located in zip(ids.items(), positions, shapes.located, strict=True):
-            place = places[row]._replace(name_zh=chinese[row]) if chinese else places[row]
+            place = Place(*places[row][:6])
+            place = place._replace(name_zh=chinese[row]) if chinese else place
             position = (x - 360 * (x > 180), y) if located else None
-            nodes.append(Node(place, tuple(filter(None, own)), position))
+            box = extents.get(row)
+            extent = box if box and box[:2] != box[2:] else None
+            nodes.append(Node(place, tuple(filter(None, own)), position, extent))
         number = {row: number for number, row in enumerate(ids)}
         links = sorted(
             Link(number[link.origin], number[link.derived], *link[2:])
@@ -98,9 +103,9 @@ class Graph:
         """The graph without the rejected links and with the confirmed ones."""
         if not (decisions := list(decisions)):
             return self
-        rulings = Rulings(decisions, self.index, lambda n: self.nodes[n].place, self._shapes)
+        decided = DecidedLinks(decisions, *self._index, self._shapes, MOVED_METRES)
         ends = np.array([link[:2] for link in self.links], np.int64).reshape(-1, 2)
-        confirmed, others = rulings.choose(*ends.T)
+        confirmed, others = decided.choose(*ends.T)
         links = sorted([*confirmed, *(self.links[index] for index in others)])
         kept = (k.derived for k in links if self.link_of.get(k.derived, ())[:4] == k[:4])
         parts_zh = {derived: self.content.parts_zh.get(derived, "") for derived in kept}
@@ -147,7 +152,7 @@ class Graph:
 
     def named(self, name: str, id: str = "") -> list[int]:
         """The nodes with a name, English or Chinese, and with `id` if one is given."""
-        nodes = self.index.namesakes(Place(name)) or [
+        nodes = self._namesakes(FeatureRef(name)) or [
             number for number, node in enumerate(self.nodes) if node.place.name_zh == name != ""
         ]
         if nodes := [number for number in nodes if not id or id in self.nodes[number].ids]:
@@ -156,44 +161,38 @@ class Graph:
         raise InputError(f"the graph has no {which}; check the spelling, or build it again")
 
     @cached_property
-    def index(self) -> PlaceIndex:
-        rows = ((node.place, node.ids, number) for number, node in enumerate(self.nodes))
-        return PlaceIndex((name_key(place.name), place, ids, n) for place, ids, n in rows)
+    def _index(self) -> tuple[FeatureIndex, list[int]]:
+        """An index with a row for each id of each node, and the node of each row."""
+        rows = [(n, id_) for n, node in enumerate(self.nodes) for id_ in node.ids or [""]]
+        refs = [self.nodes[number].ref._replace(id=id_) for number, id_ in rows]
+        return FeatureIndex(refs), [number for number, _ in rows]
 
     @cached_property
     def _shapes(self) -> Shapes:
-        return Shapes(self._points(range(len(self.nodes))))
+        positions = [node.position or (np.nan, np.nan) for node in self.nodes]
+        return Shapes(np.asarray(shapely.points(np.reshape(positions, (-1, 2)))))
 
-    def _points(self, nodes: Iterable[int]) -> Geometries:
-        positions = [self.nodes[node].position or (np.nan, np.nan) for node in nodes]
-        return np.asarray(shapely.points(np.reshape(positions, (-1, 2))))
+    def _namesakes(self, ref: FeatureRef) -> tuple[int, ...]:
+        index, node_of = self._index
+        return tuple(dict.fromkeys(node_of[row] for row in index.namesakes(ref)))
 
     def _matches(
         self, places: Sequence[Place], geometries: Geometries | None
     ) -> list[tuple[int, ...]]:
-        """The nodes that each place may be: by id, else the nearest of its name, else all those."""
-        matches = [self.index.identified(place) for place in places]
-        rows = [row for row, nodes in enumerate(matches) if not nodes]
-        for row in rows:
-            matches[row] = self.index.namesakes(places[row])
-        if geometries is None:
-            return matches
-        rows = [row for row in rows if matches[row] and geometries[row] is not None]
-        asked = numbered([(name_key(places[row].name), *places[row][1:3]) for row in rows])
-        groups = [matches[rows[first]] for first in np.unique(asked, return_index=True)[1]]
-        nodes = [node for group in groups for node in group]
-        shapes = Shapes([*self._points(nodes), *(geometries[row] for row in rows)])
-        keys = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        seeker, found, metres = shapes.near(
-            Keyed(len(nodes) + np.arange(len(rows)), asked),
-            Keyed(np.arange(len(nodes)), keys),
-            SAME_PLACE_METRES,
-        )
-        unplaced = [tuple(n for n in group if not self.nodes[n].position) for group in groups]
-        for row, group in zip(rows, asked, strict=True):
-            matches[row] = unplaced[group]
-        for pair in np.lexsort((found, -metres)):
-            matches[rows[seeker[pair]]] = (nodes[found[pair]],)
+        """The nodes that each place may be: the same feature, or any that nothing rules out."""
+        (index, node_of), asked = self._index, FeatureIndex.of(places, geometries)
+        # The reach is wide because a graph from Yiming 0.1 has only one point of a long street.
+        found = index.find(asked.refs, MOVED_METRES, asked.keys)
+        namesakes = cache(self._namesakes)
+        matches: list[tuple[int, ...]] = []
+        for ref, row in zip(asked.refs, found, strict=True):
+            if row != NOT_FOUND and (ref.id or ref.bounds):
+                matches.append((node_of[row],))
+            else:
+                nodes = namesakes(FeatureRef(*ref[:3]))
+                matches.append(
+                    tuple(n for n in nodes if not (ref.bounds and self.nodes[n].position))
+                )
         return matches
 
     def _common_link(self, nodes: tuple[int, ...]) -> Link | None:
@@ -222,6 +221,15 @@ class Graph:
         ends = ((self.nodes[k.origin].position, self.nodes[k.derived].position) for k in self.links)
         lines = shapely.to_wkb([_line(a, b) if a and b else None for a, b in ends]).tolist()
         return Table(Table.from_columns(columns).frame, shapes=TableShapes(lines, WGS84))
+
+
+def _union(one: Bounds, other: Bounds) -> Bounds:
+    return (
+        min(one[0], other[0]),
+        min(one[1], other[1]),
+        max(one[2], other[2]),
+        max(one[3], other[3]),
+    )
 
 
 def _line(start: tuple[float, float], end: tuple[float, float]) -> shapely.LineString:

@@ -1,41 +1,19 @@
 """The editor's own renderings, for one feature, one name or one word."""
 
-import math
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Self
 
 from yiming.errors import InputError
-from yiming.formats import Table
-from yiming.names.categories import category_of, group_of
+from yiming.names.categories import category_of
 from yiming.names.countries import country_code
-from yiming.names.decisions import (
-    Bounds,
-    Decision,
-    Decisions,
-    GlossaryEntry,
-    LinkDecision,
-    Scope,
-    in_force,
-    is_database,
-    latest_links,
-)
-from yiming.names.glossary_table import entries_of, read_glossary_table
-from yiming.names.parsing import name_key, name_words
+from yiming.names.decisions import Decision, GlossaryEntry, LabelDecision, LinkDecision, Scope
 from yiming.names.records import Place, id_key
-
-SAME_FEATURE_METRES = 250.0
-"""Rows of one name and category that lie this close are one feature, like the ways of a street."""
-_METRES_PER_DEGREE = 111_320.0
-
-
-class Shape(Protocol):
-    """A geometry in longitude and latitude, such as Shapely's."""
-
-    @property
-    def bounds(self) -> Bounds: ...
+from yiming.names.words import name_key, name_words
 
 
 class GlossaryHit(NamedTuple):
@@ -46,6 +24,17 @@ class GlossaryHit(NamedTuple):
     entry: GlossaryEntry | None = None
 
 
+class ContradictionError(InputError):
+    """One glossary gives two Chinese names for the same thing."""
+
+    def __init__(self, earlier: GlossaryEntry, later: GlossaryEntry) -> None:
+        self.earlier = earlier
+        super().__init__(
+            f"the glossary gives {later.name!r} as both {earlier.name_zh} and {later.name_zh}; "
+            "keep one, or tell them apart by id, category or country"
+        )
+
+
 class _Conditions(NamedTuple):
     category: str
     country: str
@@ -53,11 +42,11 @@ class _Conditions(NamedTuple):
     @classmethod
     def of(cls, item: GlossaryEntry | Place) -> Self:
         return cls(
-            _canonical(item.category),
+            category_of(item.category) or item.category.strip().casefold(),
             country_code(item.country) or item.country.strip().upper(),
         )
 
-    def fit(self, place: "_Conditions") -> tuple[int, ...] | None:
+    def fit(self, place: _Conditions) -> tuple[int, ...] | None:
         """How well these suit a place, for ranking; None if they disagree with it."""
         pairs = list(zip(self, place, strict=True))
         if any(mine and theirs and mine != theirs for mine, theirs in pairs):
@@ -70,94 +59,102 @@ _Choices = dict[_Conditions, GlossaryEntry]
 
 
 class Glossary:
-    """Entries indexed for look-up. No answer depends on their order."""
+    """Entries, and decisions on links and labels. No answer depends on the entries' order.
+
+    `yiming.load_glossary` reads one from files.
+
+    >>> Glossary([GlossaryEntry("Talquin", "塔尔昆")]).lookup(Place("TALQUIN")).name_zh
+    '塔尔昆'
+    """
 
     def __init__(
         self,
         entries: Iterable[GlossaryEntry] = (),
         link_decisions: Iterable[LinkDecision] = (),
+        label_decisions: Iterable[LabelDecision] = (),
     ) -> None:
-        self.link_decisions = list(link_decisions)
-        self._by_id: dict[str, dict[str, GlossaryEntry]] = defaultdict(dict)
-        self._by_bounds: dict[str, dict[tuple[str, Bounds], GlossaryEntry]] = defaultdict(dict)
+        self.link_decisions = sorted(link_decisions, key=lambda link: link.precedence)
+        self.label_decisions = list(label_decisions)
+        self.all_entries: list[GlossaryEntry] = []
+        """Every entry that was added, also those that another overrides."""
+        self.files: list[Path] = []
+        """What it was read from."""
+        self.logs: list[Sequence[Decision]] = []
+        """The history of each log among those files, with the decisions that were undone."""
+        self.has_numbered_entries = False
+        self._features_named: dict[str, list[GlossaryEntry]] = defaultdict(list)
+        self._by_feature: dict[Hashable, GlossaryEntry] = {}
+        self._names_of_id: dict[str, set[str]] = defaultdict(set)
         self._by_name: dict[str, _Choices] = defaultdict(dict)
         self._by_words: dict[tuple[str, ...], _Choices] = defaultdict(dict)
         self._run_lengths: dict[str, set[int]] = defaultdict(set)
         for entry in entries:
             self.add(entry)
 
-    @classmethod
-    def load(cls, path: Path | str, encoding: str | None = None) -> Self:
-        """Read a table with `name` and `name_zh`, or the decisions that `yiming review` keeps."""
-        path = Path(path)
-        if is_database(path):
-            with Decisions(path) as store:
-                return cls.from_log(store.history())
-        return cls.from_table(read_glossary_table(path, encoding))
-
-    @classmethod
-    def from_log(cls, log: Iterable[Decision]) -> Self:
-        decisions = in_force(log)
-        entries = (entry for decision in decisions for entry in decision.names)
-        return cls(entries, latest_links(decisions))
-
-    @classmethod
-    def from_table(cls, table: Table) -> Self:
-        glossary = cls()
-        sources: dict[GlossaryEntry, str] = {}
-        for entry, where in entries_of(table):
-            sources.setdefault(entry, where)
-            try:
-                glossary.add(entry)
-            except _Conflict as conflict:
-                raise InputError(f"{sources[conflict.earlier]} and {where}: {conflict}") from None
-        return glossary
+    def __bool__(self) -> bool:
+        return bool(self.all_entries or self.link_decisions or self.label_decisions or self.logs)
 
     @property
     def entries(self) -> list[GlossaryEntry]:
         """The entries that no other overrides, sorted by name."""
-        held = {e for by_key in self._by_id.values() for e in by_key.values()}
-        held.update(e for near in self._by_bounds.values() for e in near.values() if not e.id)
+        held = set(self._by_feature.values())
         for index in (self._by_name, self._by_words):
-            held.update(e for choices in index.values() for e in choices.values())
-        return sorted(held, key=lambda entry: (*entry[:6], entry.bounds or ()))
+            held.update(entry for choices in index.values() for entry in choices.values())
+        return sorted(held, key=lambda e: (*e[:6], e.bounds or (), e.ordinal or ()))
 
     def add(self, entry: GlossaryEntry) -> None:
-        """Take in one more entry. One of a later version replaces the one that it contradicts."""
+        """Take in one more entry. It replaces one of lower precedence for the same thing."""
+        self.all_entries.append(entry)
+        self.has_numbered_entries |= entry.numbered
         key, conditions = name_key(entry.name), _Conditions.of(entry)
-        if entry.id or entry.scope is Scope.FEATURE:
-            if entry.id:
-                by_key = self._by_id[id_key(entry.id)]
-                by_key[key] = _prevailing(by_key.get(key), entry)
-            if entry.bounds:
-                near, spot = self._by_bounds[key], (kind_of(entry.category), entry.bounds)
-                near[spot] = _prevailing(None if entry.id else near.get(spot), entry)
+        if entry.is_for_feature:
+            where = (key, id_key(entry.id) or conditions, entry.bounds, entry.ordinal)
+            self._by_feature[where] = _prevailing(self._by_feature.get(where), entry)
+            self._features_named[key].append(entry)
+            self._note_id(entry)
             return
         if entry.scope is not Scope.WORD:
             choices = self._by_name[key]
             choices[conditions] = _prevailing(choices.get(conditions), entry)
         if entry.scope is Scope.WORD or (entry.scope is Scope.PLAIN and not entry.category):
-            run = tuple(map(_word_key, name_words(entry.name)))
+            run = tuple(map(word_key, name_words(entry.name)))
             if run:
                 choices = self._by_words[run]
                 choices[conditions] = _prevailing(choices.get(conditions), entry)
                 self._run_lengths[run[0]].add(len(run))
 
-    def lookup(self, place: Place, geometry: Shape | None = None) -> GlossaryHit | None:
-        """The entry for this feature, found by its id or else its position, or for its name.
+    def without_features(self) -> Glossary:
+        """What is left to look up once each feature's entry is in its `Place.decided`."""
+        general = (entry for entry in self.all_entries if not entry.is_for_feature)
+        rest = Glossary(general, self.link_decisions)
+        for entry in self._by_feature.values():
+            rest._note_id(entry)
+        return rest
 
-        The position finds a feature again whose rows have no ids, or new ones.
-        """
-        if not (self._by_id or self._by_bounds or self._by_name):
+    def feature_entries(self, keys: Iterable[str]) -> list[GlossaryEntry]:
+        """The entries for features whose name has one of these `name_key`s."""
+        return [entry for key in keys for entry in self._features_named.get(key, ())]
+
+    @property
+    def has_features(self) -> bool:
+        """Whether any entry is, or may be, for one feature."""
+        return bool(self._by_feature) or self.has_numbered_entries
+
+    @property
+    def has_names(self) -> bool:
+        """Whether any entry is for a name or a word, wherever it occurs."""
+        return bool(self._by_name or self._by_words)
+
+    def lookup(self, place: Place) -> GlossaryHit | None:
+        """The name decided for this very feature, or else the entry for its name."""
+        if place.decided:
+            return GlossaryHit(place.decided)
+        if not (self._names_of_id or self._by_name):
             return None
         key = name_key(place.name)
-        with_id = self._by_id.get(id_key(place.id), {})
-        if key in with_id:
-            return GlossaryHit(with_id[key].name_zh, (), with_id[key])
-        found = self._near(key, place, geometry)
-        flags: tuple[str, ...] = ("glossary-id-mismatch",) if with_id and not found else ()
-        if not found and key in self._by_name:
-            found = _fittest(self._by_name[key], _Conditions.of(place))
+        names = self._names_of_id.get(id_key(place.id))
+        flags: tuple[str, ...] = ("glossary-id-mismatch",) if names and key not in names else ()
+        found = _fittest(self._by_name[key], _Conditions.of(place)) if key in self._by_name else []
         if len({entry.name_zh for entry in found}) == 1:
             return GlossaryHit(found[0].name_zh, flags, found[0])
         flags += ("glossary-ambiguous",) if found else ()
@@ -169,74 +166,48 @@ class Glossary:
         """The runs of `words` that entries settle, with their Chinese, longest first."""
         if not self._run_lengths:
             return {}
-        keys = tuple(map(_word_key, words))
+        return {run: e.name_zh for run, e in self.word_entries(words, category, country).items()}
+
+    def word_entries(
+        self, words: Sequence[str], category: str = "", country: str = ""
+    ) -> dict[str, GlossaryEntry]:
+        """Like `contained`, with the entry for each run."""
+        keys = tuple(map(word_key, words))
         spans = [
             (-length, start)
             for start, key in enumerate(keys)
             for length in self._run_lengths.get(key, ())
             if start + length <= len(keys) and keys[start : start + length] in self._by_words
         ]
-        fixed: dict[str, str] = {}
+        fixed: dict[str, GlossaryEntry] = {}
         taken: set[int] = set()
         for minus_length, start in sorted(spans):
-            stop = start - minus_length
+            run = range(start, start - minus_length)
             conditions = _Conditions.of(Place("", category, country))
-            found = _fittest(self._by_words[keys[start:stop]], conditions)
-            if len({entry.name_zh for entry in found}) == 1 and taken.isdisjoint(
-                range(start, stop)
-            ):
-                taken.update(range(start, stop))
-                fixed[" ".join(words[start:stop])] = found[0].name_zh
+            found = _fittest(self._by_words[keys[run.start : run.stop]], conditions)
+            if len({entry.name_zh for entry in found}) == 1 and taken.isdisjoint(run):
+                taken.update(run)
+                fixed[" ".join(words[run.start : run.stop])] = found[0]
         return fixed
 
-    def _near(self, key: str, place: Place, geometry: Shape | None) -> list[GlossaryEntry]:
-        """The latest of the entries at this place's position, and of those the closest."""
-        if geometry is None or key not in self._by_bounds:
-            return []
-        wanted, bounds = kind_of(place.category), geometry.bounds
-        ranked = [
-            ((entry.version, -metres), entry)
-            for (kind, box), entry in self._by_bounds[key].items()
-            if kind == wanted and (metres := metres_between(box, bounds)) <= SAME_FEATURE_METRES
-        ]
-        best = max((rank for rank, _ in ranked), default=None)
-        return [entry for rank, entry in ranked if rank == best]
+    def _note_id(self, entry: GlossaryEntry) -> None:
+        # An entry with a position does not rest on its id, so a reused id is no sign of a mistake.
+        if entry.id and not (entry.bounds or entry.ordinal):
+            self._names_of_id[id_key(entry.id)].add(name_key(entry.name))
 
 
-@lru_cache(maxsize=4096)
-def kind_of(category: str) -> str:
-    """What the rows of one feature share: a category, though a street may be road and path."""
-    canonical = _canonical(category)
-    return "road" if group_of(canonical) == "road" else canonical
-
-
-def metres_between(one: Bounds, other: Bounds) -> float:
-    """The gap between two boxes, which is 0 where they touch."""
-    across = max(0.0, one[0] - other[2], other[0] - one[2])
-    along = max(0.0, one[1] - other[3], other[1] - one[3])
-    squeeze = math.cos(math.radians((one[1] + other[1]) / 2))
-    return math.hypot(across * squeeze, along) * _METRES_PER_DEGREE
-
-
-class _Conflict(InputError):
-    def __init__(self, earlier: GlossaryEntry, later: GlossaryEntry) -> None:
-        self.earlier = earlier
-        super().__init__(
-            f"the glossary gives {later.name!r} as both {earlier.name_zh} and {later.name_zh}; "
-            "keep one, or tell them apart by id, category or country"
-        )
-
-
-def _canonical(category: str) -> str:
-    return category_of(category) or category.strip().casefold()
+@lru_cache(maxsize=1 << 16)
+def word_key(word: str) -> str:
+    """A possessive shares its owner's key, so that Talquin's Landing follows Talquin."""
+    return name_key(word.removesuffix("'s")) or word.casefold()
 
 
 def _prevailing(held: GlossaryEntry | None, new: GlossaryEntry) -> GlossaryEntry:
     if held is None:
         return new
-    if held.version == new.version and held.name_zh != new.name_zh:
-        raise _Conflict(held, new)
-    return max(held, new, key=lambda entry: (entry.version, *entry[:6]))
+    if held.precedence == new.precedence == 0 and held.name_zh != new.name_zh:
+        raise ContradictionError(held, new)
+    return max(held, new, key=lambda entry: (entry.precedence, *entry[:6]))
 
 
 def _fittest(choices: _Choices, place: _Conditions) -> list[GlossaryEntry]:
@@ -244,9 +215,3 @@ def _fittest(choices: _Choices, place: _Conditions) -> list[GlossaryEntry]:
     fits = {conditions: conditions.fit(place) for conditions in choices}
     best = max((fit for fit in fits.values() if fit is not None), default=None)
     return [choices[conditions] for conditions, fit in fits.items() if best and fit == best]
-
-
-@lru_cache(maxsize=1 << 16)
-def _word_key(word: str) -> str:
-    """A possessive shares its owner's key, so that Talquin's Landing follows Talquin."""
-    return name_key(word.removesuffix("'s")) or word.casefold()

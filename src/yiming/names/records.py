@@ -31,8 +31,9 @@ class FeatureRef(NamedTuple):
     country: str = ""
     id: str = ""
     bounds: Bounds | None = None
-    ordinal: int | None = None
-    """For a row with neither id nor position: how many of its name and kind stand before it."""
+    ordinal: tuple[int, int] | None = None
+    """Where no position tells rows of one name and kind apart: its index among them, and how many
+    there are."""
 
 
 def id_key(text: str) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from yiming.formats import Table, read_parts, read_table
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 
     from yiming.formats.parts import Parts
 
-OUTPUT_COLUMNS = ("name_zh", "zh_source", "zh_conf", "zh_alts", "zh_origin", "zh_flags")
+ANSWER_COLUMNS = ("name_zh", "zh_source", "zh_conf", "zh_alts", "zh_origin", "zh_flags", "zh_link")
+MARK_COLUMN = "zh_mark"
+OUTPUT_COLUMNS = (*ANSWER_COLUMNS, MARK_COLUMN)
 _MOST_ALTERNATIVES = 4
 _OURS = frozenset(Source) - {Source.EXISTING, Source.NONE}
 
@@ -35,6 +38,9 @@ class Columns(NamedTuple):
     category: str | None = None
     country: str | None = None
     id: str | None = None
+    meaning: str | None = None
+    """What the name means locally. A language model is sent this, so only `local_meaning` is read
+    unless the user names another column."""
 
 
 USUAL_COLUMNS = Columns()
@@ -68,6 +74,9 @@ def places_of(
     """One place for each row. `category` and `country` stand in where a row has none."""
     if not len(table) and not table.frame.width:
         return []
+    # A shapefile cuts a column's name to ten bytes.
+    usual = ("local_meaning", "local_mean")
+    meaning = table.column(usual, columns.meaning, option="--meaning-column")
     return list(
         map(
             Place,
@@ -76,39 +85,46 @@ def places_of(
             countries_in(table, columns.country, country),
             ids_in(table, columns.id),
             _existing_names(table),
-            first_filled(table, table.matching(["local_meaning", "meaning", "note"])),
+            first_filled(table, filter(None, [meaning])),
         )
     )
 
 
-def _name_zh_column(table: Table) -> str:
+def name_zh_column(table: Table) -> str:
     """The column that holds, or will hold, our answer. OSM's name:zh is never it."""
     return next((c for c in table.frame.columns if c.strip().lower() == "name_zh"), "name_zh")
 
 
 def _existing_names(table: Table) -> list[str]:
     """The Chinese name that each row carries, unless it is one that Yiming made."""
-    ours = _name_zh_column(table)
+    ours = name_zh_column(table)
     others = chinese_names_in(table, besides=ours)
     if ours not in table.frame.columns:
         return others
     sources = first_filled(table, table.matching(["zh_source"]))
-    offered = first_filled(table, table.matching(["zh_alts"]))
-    rows = zip(first_filled(table, [ours]), sources, offered, others, strict=True)
-    # An answer is never among its own alternatives, unless an editor has picked one of them.
-    return [
-        other if source.lower() in _OURS and name not in _split(alternatives) else name or other
-        for name, source, alternatives, other in rows
-    ]
+    rows = zip(first_filled(table, [ours]), sources, others, strict=True)
+    return [other if source.lower() in _OURS else name or other for name, source, other in rows]
 
 
-def with_translations(table: Table, translations: Sequence[Translation]) -> Table:
-    """The table with the six output columns added, or replaced where it has them."""
-    return with_answers(table, answers_of(translations))
+def draft_mark(name_zh: str) -> str:
+    """The checksum in `zh_mark` of a name as Yiming wrote it. `decisions.marks` tells the rest."""
+    # A spreadsheet may drop spaces around a name, or save a number as a decimal.
+    return f"d{zlib.crc32(name_zh.strip().removesuffix('.0').encode()) & 0xFFFFFF:06x}"
+
+
+def marks_in(table: Table) -> list[str]:
+    return first_filled(table, table.matching([MARK_COLUMN]))
+
+
+def with_translations(
+    table: Table, translations: Sequence[Translation], marks: Mapping[int, str] | None = None
+) -> Table:
+    """The table with the output columns added, or replaced where it has them."""
+    return with_answers(table, answers_of(translations), marks)
 
 
 def answers_of(translations: Sequence[Translation]) -> pl.DataFrame:
-    """Translations as the six output columns."""
+    """Translations as the `ANSWER_COLUMNS`."""
     import polars as pl
 
     values = (
@@ -118,45 +134,66 @@ def answers_of(translations: Sequence[Translation]) -> pl.DataFrame:
         ["|".join(each.alternatives) for each in translations],
         [each.origin for each in translations],
         ["|".join(each.flags) for each in translations],
+        [each.link for each in translations],
     )
-    schema = {name: float if name == "zh_conf" else str for name in OUTPUT_COLUMNS}
+    schema = {name: float if name == "zh_conf" else str for name in ANSWER_COLUMNS}
     return pl.DataFrame(values, schema, orient="col")
 
 
-def with_answers(table: Table, answers: pl.DataFrame) -> Table:
-    """An overwritten name may have been typed by an editor, so it stays as an alternative."""
-    name_zh = _name_zh_column(table)
+def translations_in(answers: pl.DataFrame) -> list[Translation]:
+    """The inverse of `answers_of`."""
+    return [
+        Translation(name, Source(source), confidence, _split(others), origin, _split(flags), link)
+        for name, source, confidence, others, origin, flags, link in answers.iter_rows()
+    ]
+
+
+def with_answers(
+    table: Table, answers: pl.DataFrame, marks: Mapping[int, str] | None = None
+) -> Table:
+    """The table with `answers` and their marks. A row that `marks` lacks is marked as a draft."""
+    import polars as pl
+
+    name_zh = name_zh_column(table)
     if name_zh in table.frame.columns:
         previous = translations_of(table) or [
             Translation(name, Source.EXISTING, 1) for name in first_filled(table, [name_zh])
         ]
-        new = (
-            Translation(name, Source(source), confidence, _split(others), origin, _split(flags))
-            for name, source, confidence, others, origin, flags in answers.iter_rows()
-        )
-        answers = answers_of(list(map(_keeping, previous, new)))
+        rows = zip(previous, marks_in(table), translations_in(answers), strict=True)
+        answers = answers_of([_keeping(*row) for row in rows])
+    texts = list(map(draft_mark, answers["name_zh"].to_list()))
+    for row, mark in (marks or {}).items():
+        texts[row] = mark
     names = [name_zh, *(table.column([c]) or c for c in OUTPUT_COLUMNS[1:])]
-    return table.with_columns(dict(zip(names, answers, strict=True)))
+    columns = [*answers, pl.Series(texts, dtype=pl.String)]
+    return table.with_columns(dict(zip(names, columns, strict=True)))
 
 
-def _keeping(previous: Translation, translation: Translation) -> Translation:
-    earlier = previous.alternatives[:1] if "replaced" in previous.flags else ()
-    kept = [name for name in (previous.name_zh, *earlier) if name not in ("", translation.name_zh)]
-    if not kept:
+def replacing(translation: Translation, names: Iterable[str]) -> Translation:
+    """The translation with the other `names` that it replaces as its first alternatives."""
+    if not (kept := [name for name in names if name not in ("", translation.name_zh)]):
         return translation
     alternatives = tuple(dict.fromkeys([*kept, *translation.alternatives]))[:_MOST_ALTERNATIVES]
-    return translation._replace(alternatives=alternatives, flags=(*translation.flags, "replaced"))
+    flags = tuple(dict.fromkeys([*translation.flags, "replaced"]))
+    return translation._replace(alternatives=alternatives, flags=flags)
+
+
+def _keeping(previous: Translation, mark: str, translation: Translation) -> Translation:
+    """An overwritten name stays as an alternative, unless it is known to be Yiming's own."""
+    earlier = previous.alternatives[:1] if "replaced" in previous.flags else ()
+    is_ours = previous.source in _OURS and mark.startswith(draft_mark(previous.name_zh))
+    return replacing(translation, earlier if is_ours else (previous.name_zh, *earlier))
 
 
 def translations_of(table: Table) -> list[Translation] | None:
     """What `with_translations` wrote, or None if the table has not been translated."""
-    name_zh = _name_zh_column(table)
-    if name_zh not in table.frame.columns or not table.column(["zh_source"]):
+    name_zh = name_zh_column(table)
+    if name_zh not in table.frame.columns or not table.matching(["zh_source", MARK_COLUMN]):
         return None
     names = first_filled(table, [name_zh])
-    sources, alternatives, origins, flags = (
+    sources, alternatives, origins, flags, links = (
         first_filled(table, table.matching([column]))
-        for column in ("zh_source", "zh_alts", "zh_origin", "zh_flags")
+        for column in ("zh_source", "zh_alts", "zh_origin", "zh_flags", "zh_link")
     )
     column = table.column(["zh_conf"])
     confidences = table.numbers(column) if column else [None] * len(table)
@@ -173,6 +210,7 @@ def translations_of(table: Table) -> list[Translation] | None:
                 _split(alternatives[row]),
                 origins[row],
                 _split(flags[row]),
+                links[row],
             )
         )
     return translations

@@ -2,21 +2,20 @@
 
 from yiming.review.changes import Change, changes_table, diff_files
 from yiming.review.edition import PlaceFile
-from yiming.review.session import Review, decisions_path, open_review, reviewed_table
-from yiming.review.sheet import import_sheet, queue_table
-from yiming.review.terms import TermFormat, export_terms
+from yiming.review.exporting import export_glossary, export_queue, export_reviewed, reviewed_table
+from yiming.review.session import Review, open_review
+from yiming.review.sheet import import_sheet
 
 __all__ = [
     "Change",
     "PlaceFile",
     "Review",
-    "TermFormat",
     "changes_table",
-    "decisions_path",
     "diff_files",
-    "export_terms",
+    "export_glossary",
+    "export_queue",
+    "export_reviewed",
     "import_sheet",
     "open_review",
-    "queue_table",
     "reviewed_table",
 ]

@@ -1,15 +1,17 @@
 """What changed between two editions of a translated file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
+from yiming.decisions.identity import NOT_FOUND, FeatureIndex, kind_of
 from yiming.errors import InputError
 from yiming.formats import Table
-from yiming.names.glossary import SAME_FEATURE_METRES, kind_of, metres_between
-from yiming.names.parsing import name_key
+from yiming.formats.files import AnyPath
+from yiming.names.records import FeatureRef, id_key
 from yiming.names.tables import translations_of
+from yiming.names.words import name_key
 from yiming.review.edition import Edition, PlaceFile
 
 
@@ -51,7 +53,9 @@ class _Side:
             self.chinese = [(place.name_zh, "") for place in edition.places]
         else:
             raise InputError(f"{file.path} has no name_zh column; run yiming translate on it first")
-        self.features = edition.features()
+        geometries = edition.positions.geometries if edition.positions else None
+        self.index = FeatureIndex.of(edition.places, geometries)
+        self.features = self.index.features
         self.unmatched = dict.fromkeys(range(len(self.features)))
 
     def describe(self, number: int | None) -> tuple[str, str, str, str]:
@@ -63,16 +67,29 @@ class _Side:
         place = self.edition.places[rows[0]]
         return place.id, place.name, "|".join(sorted({*names})), "|".join(sorted({*sources}))
 
-    def rows_left(self) -> Iterable[tuple[int, int]]:
-        return [(number, row) for number in self.unmatched for row in self.features[number]]
+    def rest(self, key: "_Key") -> tuple[FeatureIndex, list[int]]:
+        """An index of the unmatched features' rows by `key`, and the feature of each row."""
+        rows = [row for number in self.unmatched for row in self.features[number]]
+        keyed = {row: found for row in rows if (found := key(self.index, row))}
+        index = FeatureIndex(
+            [ref for _, ref in keyed.values()], keys=[k for k, _ in keyed.values()]
+        )
+        return index, [self.index.feature_of[row] for row in keyed]
 
 
-def diff_files(old: PlaceFile, new: PlaceFile) -> list[Change]:
-    """Features that were retranslated, renamed, added or removed, whatever the row order."""
-    before, after = _Side(old), _Side(new)
+def diff_files(old: PlaceFile | AnyPath, new: PlaceFile | AnyPath) -> list[Change]:
+    """Features that were retranslated, renamed, added or removed, whatever the row order.
+
+    >>> for change in diff_files("town.gpkg", "town-2.gpkg"):  # doctest: +SKIP
+    ...     print(change)
+    """
+    before, after = _Side(PlaceFile.of(old)), _Side(PlaceFile.of(new))
     pairs: list[tuple[int | None, int | None]] = []
-    for key, must_be_near in _WAYS_TO_MATCH:
-        pairs += _match(before, after, key, must_be_near)
+    pairs += _same_features(before, after, _name)
+    pairs += _unplaced_namesakes(before, after)
+    # What is left may have been renamed, and be known by its id or its very position.
+    for key in (_id, _position):
+        pairs += _same_features(before, after, key)
     pairs += [(number, None) for number in before.unmatched]
     pairs += [(None, number) for number in after.unmatched]
     changes = []
@@ -99,49 +116,54 @@ def changes_table(changes: list[Change]) -> Table:
     )
 
 
-_Key = Callable[[Edition, int], Hashable]
+_Key = Callable[[FeatureIndex, int], tuple[str, FeatureRef] | None]
+"""What stands in for a row's name when it is matched, and the reference that goes with it."""
 
 
-def _id(edition: Edition, row: int) -> Hashable:
-    return edition.places[row].id
+def _name(index: FeatureIndex, row: int) -> tuple[str, FeatureRef]:
+    return index.keys[row], index.refs[row]
 
 
-def _id_and_name(edition: Edition, row: int) -> Hashable:
-    place = edition.places[row]
-    return place.id and (place.id, edition.keys[row])
+def _id(index: FeatureIndex, row: int) -> tuple[str, FeatureRef] | None:
+    """The id is the name here, so it must not also excuse a move."""
+    ref = index.refs[row]
+    return (id_key(ref.id), ref._replace(id="") if ref.bounds else ref) if ref.id else None
 
 
-def _name(edition: Edition, row: int) -> Hashable:
-    place = edition.places[row]
-    return edition.keys[row], kind_of(place.category), place.country
+def _position(index: FeatureIndex, row: int) -> tuple[str, FeatureRef] | None:
+    ref = index.refs[row]
+    return (repr(ref.bounds), ref._replace(id="")) if ref.bounds else None
 
 
-def _spot(edition: Edition, row: int) -> Hashable:
-    return edition.bounds[row] and (edition.bounds[row], edition.places[row].category)
+def _same_features(before: _Side, after: _Side, key: _Key) -> list[tuple[int, int]]:
+    """Pair off unmatched features. Those that each find the other are paired first."""
+    (old, old_features), (new, new_features) = before.rest(key), after.rest(key)
+    forward = zip(old_features, new.find(old.refs, keys=old.keys), strict=True)
+    backward = zip(new_features, old.find(new.refs, keys=new.keys), strict=True)
+    wanted = {(was, new_features[row]) for was, row in forward if row != NOT_FOUND}
+    found = {(old_features[row], now) for now, row in backward if row != NOT_FOUND}
+    return _paired(before, after, [*sorted(wanted & found), *sorted(wanted ^ found)])
 
 
-# Ids may be renumbered between editions, so an id alone is trusted only after the names.
-_WAYS_TO_MATCH = [(_id_and_name, False), (_name, True), (_id, True), (_spot, True)]
+def _unplaced_namesakes(before: _Side, after: _Side) -> list[tuple[int, int]]:
+    """Pair off, in order, features of one name and kind whose positions cannot be compared."""
+    groups: dict[tuple[str, ...], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    is_placed = all(side.edition.positions for side in (before, after))
+    for number, side in enumerate((before, after)):
+        for feature in side.unmatched:
+            ref = side.index.refs[row := side.features[feature][0]]
+            if not (is_placed and ref.bounds):
+                key = side.index.keys[row], kind_of(ref.category), ref.country
+                groups[key][number].append(feature)
+    pairs = [pair for old, new in groups.values() for pair in zip(old, new, strict=False)]
+    return _paired(before, after, pairs)
 
 
-def _match(before: _Side, after: _Side, key: _Key, must_be_near: bool) -> list[tuple[int, int]]:
-    """Pair off the unmatched features that have a row with the same key."""
-    waiting: dict[Hashable, list[tuple[int, int]]] = defaultdict(list)
-    for number, row in before.rows_left():
-        if value := key(before.edition, row):
-            waiting[value].append((number, row))
-    pairs = []
-    for number, row in after.rows_left():
-        for old_number, old_row in waiting.get(key(after.edition, row), ()):
-            here, there = after.edition.bounds[row], before.edition.bounds[old_row]
-            if (
-                must_be_near
-                and here
-                and there
-                and metres_between(here, there) > SAME_FEATURE_METRES
-            ):
-                continue
-            if number in after.unmatched and old_number in before.unmatched:
-                del after.unmatched[number], before.unmatched[old_number]
-                pairs.append((old_number, number))
-    return pairs
+def _paired(before: _Side, after: _Side, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Take each pair of which neither feature is taken yet."""
+    taken = []
+    for was, now in pairs:
+        if was in before.unmatched and now in after.unmatched:
+            del before.unmatched[was], after.unmatched[now]
+            taken.append((was, now))
+    return taken

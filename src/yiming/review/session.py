@@ -1,33 +1,41 @@
-"""One file under review: its queue, and the decisions that an editor makes on it."""
+"""One file under review: its features, and the decisions that an editor makes on them."""
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from yiming.decisions.glossary_files import combine, glossary_of_log
+from yiming.decisions.log import DecisionLog, decisions_beside, is_database
+from yiming.decisions.outputs import cells_of_output, save_unmatched
+from yiming.decisions.store import with_logs
 from yiming.errors import InputError
 from yiming.formats import Table
+from yiming.formats.files import AnyPath
 from yiming.names.decisions import (
     Decision,
-    Decisions,
+    GlossaryEntry,
+    LabelDecision,
+    LabelState,
     LinkDecision,
     Scope,
-    decisions_beside,
-    is_database,
 )
+from yiming.names.glossary import Glossary
 from yiming.names.records import Link, Place, Source, Translation
-from yiming.names.tables import with_translations
-from yiming.review.drafts import Drafts
 from yiming.review.edition import Edition, PlaceFile
 from yiming.translator import Translator
+from yiming.translator.decided import open_drafts, report_unmatched
 
 MAX_NAME_LENGTH = 256
+_SUPPOSED = 1 << 62
+"""The precedence of a decision that is only previewed."""
 
 
 class ConflictError(InputError):
-    """Someone else decided on the same feature since the editor last saw it."""
+    """A feature has changed since the editor last saw it."""
 
 
 class Item(NamedTuple):
@@ -39,18 +47,22 @@ class Item(NamedTuple):
     translation: Translation
     approved: bool
     version: int
-    """The last decision on it, or 0. A new decision must quote it."""
+    """Changes with its name and with each decision on it. A new decision must quote it."""
 
 
-def decisions_path(path: Path, given: Path | None = None, *, must_exist: bool = False) -> Path:
-    """Where the decisions on a file are: as `given`, or beside it. A database is its own."""
-    found = given or (path if is_database(path) else decisions_beside(path))
-    if must_exist and not found.exists():
-        raise InputError(
-            f"there are no decisions at {found}; make some with yiming review, "
-            "or name their file with --decisions"
-        )
-    return found
+class Author(NamedTuple):
+    """Who makes a decision. With a `request`, the same one sent again is not saved twice."""
+
+    editor: str = ""
+    request: str = ""
+
+
+_LOGIN = Author()
+
+
+def decisions_path(path: AnyPath, given: AnyPath | None = None) -> Path:
+    """Where new decisions on a file go: as `given`, or beside it. A log is its own."""
+    return Path(given or (path if is_database(Path(path)) else decisions_beside(path)))
 
 
 def checked_name(name_zh: str) -> str:
@@ -63,26 +75,39 @@ def checked_name(name_zh: str) -> str:
 
 
 class Review:
-    """Not thread-safe. Other processes may write to the same decisions; `catch_up` sees them."""
+    """Not thread-safe. Other processes may write to the same log; `catch_up` sees them."""
 
-    def __init__(self, edition: Edition, decisions: Decisions, translator: Translator) -> None:
+    def __init__(
+        self,
+        edition: Edition,
+        decisions: DecisionLog,
+        translator: Translator,
+        replacing: AnyPath | None = None,
+    ) -> None:
         self.edition, self.decisions = edition, decisions
-        self.drafts = Drafts(edition, translator, decisions.history())
-        self.features = edition.features()
-        self.feature_of = {row: n for n, rows in enumerate(self.features) for row in rows}
-        self._records: dict[int, list[Decision]] = {}
+        self.records = decisions.history()
+        """The log as far as it has been applied."""
+        own = glossary_of_log(self.records[:], decisions.path)
+        glossary = with_logs(combine([translator.glossary, own]), [edition.path, replacing])
+        earlier = cells_of_output(replacing, edition.path, edition.rows) if replacing else []
+        translator = translator.with_glossary(glossary)
+        self.drafts = open_drafts(edition.rows, translator, edition.path, earlier)
+        if replacing and earlier:
+            save_unmatched(self.drafts.matches, glossary, replacing)
+        self.features, self.feature_of = self.drafts.index.features, self.drafts.index.feature_of
+        self._records_of: dict[int, list[Decision]] = {}
         self._items_of: dict[int, set[int]] = {}
         self._changed_at: dict[int, int] = {}
-        self._note(self.drafts.log, range(len(edition.places)) if self.drafts.log else ())
+        self._note(self.records, range(len(edition.places)) if self.records else ())
 
     @property
     def revision(self) -> int:
-        return len(self.drafts.log)
+        return len(self.records)
 
     def fingerprint(self) -> str:
         """Differs between files whose items are numbered differently."""
-        names = (self.edition.places[rows[0]] for rows in self.features)
-        text = "\n".join(f"{place.id}\t{place.name}" for place in names)
+        refs = (self.drafts.index.refs[rows[0]] for rows in self.features)
+        text = "\n".join(f"{ref.id}\t{ref.name}\t{ref.bounds}" for ref in refs)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def item(self, number: int) -> Item:
@@ -90,14 +115,15 @@ class Review:
             raise InputError(f"there is no item {number}; reload the page")
         rows, current = self.features[number], self.drafts.current
         row = rows[0] if len(rows) == 1 else min(rows, key=lambda row: current[row].confidence)
-        records = self._records.get(number)
+        records = self._records_of.get(number)
+        state = f"{records[-1].version if records else 0} {current[row].name_zh}"
         return Item(
             number,
             row,
             self.edition.places[row],
             current[row],
             approved=all(current[row].source is Source.GLOSSARY for row in rows),
-            version=records[-1].version if records else 0,
+            version=zlib.crc32(state.encode()),
         )
 
     def queue(self) -> list[Item]:
@@ -120,68 +146,102 @@ class Review:
 
     def derived(self, number: int) -> set[int]:
         """The features named after this one."""
-        return self._numbers(self.drafts.children(self.features[number]))
+        return self.numbers(self.drafts.children(self.features[number]))
+
+    def follows_a_decision(self, row: int) -> bool:
+        """Whether a decision bears on this row, or on one that it derives from."""
+        if any(self.drafts.matches.mark(row, self.edition.places[row])):
+            return True
+        link = self.drafts.link_of.get(row)
+        return link is not None and self.follows_a_decision(link.origin)
 
     def namesakes(self, number: int) -> set[int]:
         """This feature and the others of its name and category."""
-        row = self.features[number][0]
-        entry = self.edition.entry(row, "-")._replace(scope=Scope.NAME, id="", bounds=None)
-        return self._numbers(self.drafts.rows_touched([Decision(0, "", "", (entry,), (), None)]))
+        entry = self._entry_for_name(number, "-")
+        return self.numbers(self.drafts.rows_touched(Decision(0, "", "", 0, (entry,)))) | {number}
 
     def preview(self, number: int, name_zh: str, *, everywhere: bool = False) -> dict[int, str]:
-        """The derived features that `decide` would change, with their new names."""
-        others = self.namesakes(number) if everywhere else set()
-        numbers = {number, *(other for other in others if not self.item(other).approved)}
-        rows = [row for each in numbers for row in self.features[each]]
-        supposed = self.drafts.suppose(rows, checked_name(name_zh))
+        """The other features that `decide` would change, with their new names."""
+        self.item(number)
+        changed = self.suppose(self._entries(number, checked_name(name_zh), everywhere))
+        return {other: name for other, name in changed.items() if other != number}
+
+    def suppose(self, entries: Iterable[GlossaryEntry]) -> dict[int, str]:
+        """The features that these entries would change, with their new names. Nothing is saved."""
+        names = tuple(entry._replace(precedence=_SUPPOSED) for entry in entries)
+        supposed = self.drafts.suppose(Decision(0, "", "", _SUPPOSED, names))
         return {
             self.feature_of[row]: translation.name_zh
             for row, translation in sorted(supposed.items())
             if translation.name_zh != self.drafts.current[row].name_zh
-            and self.feature_of[row] not in numbers
         }
 
-    def decide(self, number: int, name_zh: str, *, seen: int, everywhere: bool = False) -> int:
+    def decide(
+        self, number: int, name_zh: str, *, seen: int, everywhere: bool = False, by: Author = _LOGIN
+    ) -> int:
         """Approve a name for this feature, or for all of its name and category too.
 
-        `seen` is the item's version as the editor saw it. Returns the new version, once saved.
+        `seen` is the item's version as the editor saw it. Returns the new record's, once saved.
         """
         name_zh = checked_name(name_zh)
-        with self._unchanged(number, seen):
-            entries = [self.edition.entry(row, name_zh) for row in self.features[number]]
-            if everywhere:
-                entries.append(entries[0]._replace(scope=Scope.NAME, id="", bounds=None))
-            return self.decisions.decide(dict.fromkeys(entries))
+        with self.exclusive():
+            return self.saved_before(by) or self._save(
+                {number: seen}, by, names=self._entries(number, name_zh, everywhere)
+            )
 
-    def reject_link(self, number: int, origin: int, *, seen: int) -> int:
+    def decide_all(self, names: Mapping[int, str]) -> int:
+        """Approve a name for each of these features, as one decision."""
+        entries = [entry for each in names.items() for entry in self._entries(*each)]
+        with self.exclusive():
+            return self._save({n: self.item(n).version for n in names}, _LOGIN, names=entries)
+
+    def reject_link(self, number: int, origin: int, *, seen: int, by: Author = _LOGIN) -> int:
         """Record that this feature is not named after feature `origin`."""
-        places, link_of = self.edition.places, self.drafts.link_of
-        with self._unchanged(number, seen):
-            links = [
-                LinkDecision(places[link.origin], places[row], None)
-                for row in self.features[number]
-                if (link := link_of.get(row)) and self.feature_of[link.origin] == origin
-            ]
-            if not links:
+        with self.exclusive():
+            if version := self.saved_before(by):
+                return version
+            link, refs = self.link(number), self.drafts.index.refs
+            if not link or self.feature_of[link.origin] != origin:
                 raise ConflictError("that link no longer exists; look at the name again")
-            return self.decisions.decide(links=dict.fromkeys(links))
+            links = [LinkDecision(refs[link.origin], refs[r], None) for r in self.features[number]]
+            return self._save({number: seen}, by, links=links)
 
-    def undo(self, version: int) -> int:
+    def set_label(self, number: int, state: LabelState, *, seen: int, by: Author = _LOGIN) -> int:
+        """Record that maps always label this feature, never do, or decide for themselves."""
+        with self.exclusive():
+            self.item(number)
+            refs = map(self.drafts.index.exact_ref, self.features[number])
+            labels = [LabelDecision(ref, state) for ref in refs]
+            return self.saved_before(by) or self._save({number: seen}, by, labels=labels)
+
+    def undo(self, version: int, *, by: Author = _LOGIN) -> int:
         """Withdraw a decision. Later ones on the same features stand."""
         with self.exclusive():
-            return self.decisions.undo(version)
+            return self.saved_before(by) or self.decisions.undo(version, **by._asdict())
+
+    def saved_before(self, by: Author) -> int:
+        """The version under which this request was saved already, or 0."""
+        records = reversed(self.records) if by.request else ()
+        return next((record.version for record in records if record.request == by.request), 0)
 
     def history(self, number: int | None = None) -> list[Decision]:
         """The records on one feature, or all of them, oldest first."""
-        return self.drafts.log if number is None else self._records.get(number, [])
+        return self.records if number is None else self._records_of.get(number, [])
 
     def items_of(self, record: Decision) -> set[int]:
         return self._items_of[record.undoes or record.version]
 
     def catch_up(self) -> None:
-        """Apply whatever has been added to the decisions, by this process or another."""
+        """Apply whatever has been added to the log, by this process or another."""
         if records := self.decisions.history(after=self.revision):
-            self._note(records, self.drafts.advance(records))
+            self.records = [*self.records, *records]
+            rows: set[int] = set()
+            for record in records:
+                if record.undoes:
+                    rows |= self.drafts.withdraw(self.records[record.undoes - 1])
+                else:
+                    rows |= self.drafts.add(record)
+            self._note(records, rows)
 
     def changes(self, after: int) -> list[Item]:
         """The items that may have changed since revision `after`."""
@@ -191,58 +251,98 @@ class Review:
     def table(self) -> Table:
         """The file with every decision applied."""
         self.catch_up()
-        return with_translations(self.edition.table, self.drafts.current)
+        return self.drafts.table(self.edition.table)
+
+    def glossary(self) -> Glossary:
+        """The entries in force: for each approved feature of this file, and for names and words."""
+        self.catch_up()
+        matches, index = self.drafts.matches, self.drafts.index
+        own = (
+            GlossaryEntry.for_feature(index.refs[row], entries[0].name_zh, entries[0].precedence)
+            for row in self.feature_of
+            if (entries := matches.entries(row))
+        )
+        return Glossary([*own, *matches.lost_entries, *matches.general.all_entries])
+
+    def numbers(self, rows: Iterable[int]) -> set[int]:
+        """The features of these rows."""
+        return {self.feature_of[row] for row in rows if row in self.feature_of}
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         """Be up to date, with other writers kept out, and apply what is decided inside."""
+        if self.decisions.is_locked:
+            yield
+            return
         with self.decisions.exclusive():
             self.catch_up()
             yield
         self.catch_up()
 
-    @contextmanager
-    def _unchanged(self, number: int, seen: int) -> Iterator[None]:
-        with self.exclusive():
-            item = self.item(number)
-            if item.version != seen:
+    def _entries(self, number: int, name_zh: str, everywhere: bool = False) -> list[GlossaryEntry]:
+        index, rows = self.drafts.index, self.features[number]
+        refs = list(map(index.exact_ref, rows))
+        if not (refs[0].id or refs[0].bounds):
+            # Only its name can find such a feature again, so the decision is for the name too.
+            refs = [index.refs[rows[0]]]
+            everywhere |= len(rows) == len(index.rows_named[index.keys[rows[0]]])
+        entries = [GlossaryEntry.for_feature(ref, name_zh) for ref in refs]
+        return [*entries, self._entry_for_name(number, name_zh)] if everywhere else entries
+
+    def _entry_for_name(self, number: int, name_zh: str) -> GlossaryEntry:
+        name, category, country, *_ = self.edition.places[self.features[number][0]]
+        return GlossaryEntry(name, name_zh, Scope.NAME, "", category, country)
+
+    def _save(
+        self,
+        seen: Mapping[int, int],
+        by: Author,
+        names: Sequence[GlossaryEntry] = (),
+        links: Sequence[LinkDecision] = (),
+        labels: Sequence[LabelDecision] = (),
+    ) -> int:
+        """Write one record, unless a feature has changed from the version that was `seen`."""
+        for number, version in seen.items():
+            if (item := self.item(number)).version != version:
                 raise ConflictError(
                     f"{item.place.name} was changed elsewhere and now reads "
                     f"{item.translation.name_zh}; nothing was saved, so decide again"
                 )
-            yield
+        rows = [row for number in seen for row in self.features[number]] if names else []
+        overrides = [entry for row in rows for entry in self.drafts.matches.entries(row)]
+        return self.decisions.decide(names, links, labels, overrides=overrides, **by._asdict())
 
     def _note(self, records: Iterable[Decision], changed_rows: Iterable[int]) -> None:
         for record in records:
             if record.undoes is None:
-                self._items_of[record.version] = self._numbers(self.drafts.rows_touched([record]))
+                self._items_of[record.version] = self.numbers(self.drafts.rows_touched(record))
             for number in self.items_of(record):
-                self._records.setdefault(number, []).append(record)
-        self._changed_at.update(dict.fromkeys(self._numbers(changed_rows), self.revision))
-
-    def _numbers(self, rows: Iterable[int]) -> set[int]:
-        return {self.feature_of[row] for row in rows if row in self.feature_of}
+                self._records_of.setdefault(number, []).append(record)
+        self._changed_at.update(dict.fromkeys(self.numbers(changed_rows), self.revision))
 
 
 @contextmanager
 def open_review(
-    file: PlaceFile,
-    decisions: Path | None = None,
+    file: PlaceFile | AnyPath,
+    decisions: AnyPath | None = None,
     translator: Translator | None = None,
     *,
     most_rows: int | None = None,
+    replacing: AnyPath | None = None,
 ) -> Iterator[Review]:
-    """Review `file`, translating it if it needs that. Decisions go beside it by default."""
-    if is_database(file.path):
+    """Review `file`, translating it if it needs that. New decisions go beside it by default.
+
+    `replacing` is a file that the result will be written over, whose decisions then hold too.
+
+    >>> with open_review("town.gpkg") as review:  # doctest: +SKIP
+    ...     item = review.queue()[0]
+    ...     review.decide(item.number, "坎顿", seen=item.version)
+    """
+    file = PlaceFile.of(file)
+    if is_database(Path(file.path)):
         raise InputError(f"{file.path} holds decisions; name the file of places that they are for")
     edition = Edition.read(file, most_rows)
-    with Decisions(decisions_path(file.path, decisions)) as store:
-        yield Review(edition, store, translator or Translator())
-
-
-def reviewed_table(
-    file: PlaceFile, decisions: Path | None = None, translator: Translator | None = None
-) -> Table:
-    """The rows of `file` with every decision applied."""
-    with open_review(file, decisions, translator) as review:
-        return review.table()
+    with DecisionLog(decisions_path(file.path, decisions)) as log:
+        review = Review(edition, log, translator or Translator(), replacing)
+        report_unmatched(review.drafts.matches.unmatched())
+        yield review

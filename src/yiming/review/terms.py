@@ -7,10 +7,10 @@ from enum import StrEnum
 from importlib.metadata import version
 from pathlib import Path
 
+from yiming.decisions.glossary_files import entries_table
 from yiming.formats import Table, atomic_path, write_table
-from yiming.names.decisions import GlossaryEntry, Scope
+from yiming.names.decisions import GlossaryEntry
 from yiming.names.glossary import Glossary
-from yiming.names.glossary_table import entries_table
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -45,7 +45,7 @@ def export_terms(glossary: Glossary, path: Path, kind: TermFormat | None = None)
 
 def _as_term(entry: GlossaryEntry) -> GlossaryEntry:
     """Without what ties it to one row, so that the ways of a street make one term."""
-    return entry._replace(scope=Scope.PLAIN, id="", bounds=None, version=0)
+    return GlossaryEntry(entry.name, entry.name_zh, category=entry.category, country=entry.country)
 
 
 def _tbx(terms: Sequence[GlossaryEntry]) -> ET.Element:

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 from fastapi import FastAPI, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from yiming.errors import InputError
 from yiming.formats.geojson import geojson_of, table_of_geojson
 from yiming.formats.values import to_json
+from yiming.names.glossary import Glossary
 from yiming.names.records import Place, Source, Translation
 from yiming.names.tables import Columns
 from yiming.server.batching import Batcher
@@ -88,10 +88,15 @@ def api_app(translator: Translator, *, token: str | None = None) -> FastAPI:
     """The API as an ASGI app. The translator is only ever called from one thread."""
     app = guarded_app("Yiming", token=token, max_bytes=MAX_BYTES)
     worker = ThreadPoolExecutor(1, "translator")
+    # Whether a glossary's ids are row numbers shows only on a whole map, not in a batch of names.
+    entries = translator.glossary.all_entries
+    by_name = translator.with_glossary(
+        Glossary(e._replace(id="", numbered=False) if e.numbered else e for e in entries)
+    )
 
     def translate(places: Sequence[Place]) -> list[Answer]:
         # No links: one caller's name must not shape another's.
-        return list(map(_answer, places, translator.translate_places(places, links=[])))
+        return list(map(_answer, places, by_name.translate_places(places, links=[])))
 
     translate([Place("Lake Talquin")])  # Load the engine, so that a broken one fails at the start.
     batcher = Batcher(translate, worker)
@@ -146,12 +151,8 @@ def _geojson(
     columns = Columns(
         options.name_column, options.category_column, options.country_column, options.id_column
     )
-    try:
-        places = table_of_geojson(dict(collection))
-    except UnicodeEncodeError:
-        raise InputError("the GeoJSON holds half of a surrogate pair; send valid text") from None
     table = translator.translate_table(
-        places,
+        table_of_geojson(dict(collection)),
         columns,
         category=options.category,
         country=options.country,

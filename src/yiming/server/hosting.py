@@ -80,12 +80,26 @@ def guarded_app(title: str, *, token: str | None, max_bytes: int) -> FastAPI:
     async def explain(_: Request, error: YimingError) -> JSONResponse:
         return JSONResponse({"detail": str(error)}, 422 if isinstance(error, InputError) else 503)
 
+    @app.exception_handler(UnicodeEncodeError)
+    async def explain_surrogate(_: Request, __: UnicodeEncodeError) -> JSONResponse:
+        return JSONResponse({"detail": "the text holds half of a surrogate pair; mend it"}, 422)
+
+    @app.exception_handler(RecursionError)
+    async def explain_nesting(_: Request, __: RecursionError) -> JSONResponse:
+        return JSONResponse({"detail": "the JSON is nested too deeply; flatten it"}, 422)
+
+    @app.exception_handler(Exception)
+    async def explain_failure(_: Request, error: Exception) -> JSONResponse:
+        detail = f"the server failed ({type(error).__name__}); its log has the details"
+        return JSONResponse({"detail": detail}, 500)
+
     @app.exception_handler(RequestValidationError)
     async def explain_invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         if request.method == "POST" and "json" not in request.headers.get("content-type", ""):
             return JSONResponse({"detail": "send JSON, with Content-Type: application/json"}, 415)
         first = error.errors()[0]
-        return JSONResponse({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"}, 422)
+        detail = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        return JSONResponse({"detail": detail.encode(errors="replace").decode()}, 422)
 
     @app.get(HEALTH_PATH, summary="Check that the server is up")
     async def health() -> dict[str, str]:

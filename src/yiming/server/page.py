@@ -60,7 +60,7 @@ def opened_page(
             review = stack.enter_context(
                 open_review(file, decisions, translator, most_rows=MAX_ROWS)
             )
-            app = review_app(review, file.path.name, token=token)
+            app = review_app(review, Path(file.path).name, token=token)
         yield app
 
 
@@ -162,5 +162,5 @@ def _exported(review: Review, download: Download) -> bytes:
             write_table(queue_table(review), path)
         else:
             kind = TermFormat.PAIRS if path.stem == "pairs" else None
-            export_terms(review.drafts.glossary, path, kind)
+            export_terms(review.glossary(), path, kind)
         return path.read_bytes()

@@ -30,7 +30,7 @@ def queue(review: Review) -> Json:
 def base_map(review: Review) -> Json | None:
     """The map's data, or None if no row has a position."""
     edition = review.edition
-    if edition.positions is None or not any(edition.bounds):
+    if edition.positions is None or not any(ref.bounds for ref in review.drafts.index.refs):
         return None
     return map_data(scene_of(edition.table, edition.places, edition.positions, review.drafts.first))
 
@@ -93,7 +93,7 @@ def history(review: Review, number: int | None = None) -> list[Json]:
 
 def _describe(decision: Decision) -> str:
     if decision.links:
-        origin, derived, relation = decision.links[0]
+        origin, derived, relation, _ = decision.links[0]
         return f"{derived.name} is {'' if relation else 'not '}named after {origin.name}"
     pairs = list(dict.fromkeys(f"{entry.name} → {entry.name_zh}" for entry in decision.names))
     if len({entry.name_zh for entry in decision.names}) != 1:

@@ -13,12 +13,13 @@ from yiming.formats import Table, fingerprint
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
 from yiming.names.records import Link, Place, Translation
-from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, with_translations
+from yiming.names.tables import USUAL_COLUMNS, Columns, translations_in
 from yiming.parallel import Job, Needs
 from yiming.translator.derive import Batch
 from yiming.translator.loading import LazyEngine
 
 if TYPE_CHECKING:
+    from yiming.decisions.glossary_files import Glossaries
     from yiming.formats.geometry import Positions
 
 
@@ -26,6 +27,7 @@ class Translator:
     """Translates names and maps with one engine, glossary and gazetteer.
 
     `engine` is `compact`, `rules`, a trained folder, `hf:MODEL`, `openai:MODEL` or an `Engine`.
+    `glossary` is one or several: tables, logs of decisions or `Glossary` objects.
     `graph` is a stored graph, used in place of the links that positions would give. `whole_names`
     says whether the engine writes whole names; by default only language models do. The engine is
     opened when it is first needed.
@@ -35,7 +37,7 @@ class Translator:
         self,
         engine: str | Engine = "compact",
         *,
-        glossary: Path | str | Glossary | None = None,
+        glossary: Glossaries = None,
         gazetteer: Path | str | Iterable[Path | str] = (),
         use_gazetteer: bool = True,
         graph: Path | str | None = None,
@@ -44,9 +46,11 @@ class Translator:
         whole_names: bool | None = None,
         encoding: str | None = None,
     ) -> None:
-        if isinstance(glossary, Path | str):
-            glossary = Glossary.load(glossary, encoding)
-        self.glossary = glossary or Glossary()
+        self.glossary = Glossary()
+        if glossary is not None:
+            from yiming.decisions.glossary_files import load_glossary
+
+            self.glossary = load_glossary(glossary, encoding)
         own = [gazetteer] if isinstance(gazetteer, Path | str) else list(gazetteer)
         self.gazetteer = Gazetteer.load(own, shipped=use_gazetteer, encoding=encoding)
         self.use_graph = use_graph
@@ -56,11 +60,17 @@ class Translator:
 
             self.graph = Graph.open(Path(graph))
         self._engine = LazyEngine(engine, base_url, whole_names, self.gazetteer, self.glossary)
+        self._files = [*own, *filter(None, [graph])]
         self._settings = (fingerprint(own), use_gazetteer, encoding)
 
     def load(self) -> None:
         """Open the engine now, so that a broken one fails before any other work."""
         self._engine.opened()
+
+    @property
+    def files(self) -> list[Path | str]:
+        """The glossaries, gazetteers and graph that it reads, which no output may replace."""
+        return [*self.glossary.files, *self._files]
 
     @property
     def needs(self) -> Needs:
@@ -87,9 +97,12 @@ class Translator:
         category: str = "",
         country: str = "",
     ) -> Table:
-        """The table with `name_zh` and the five columns that explain it."""
-        places = places_of(table, columns, category=category, country=country)
-        return with_translations(table, self.translate_places(places, self.positions(table)))
+        """The table with `name_zh` and the columns that explain it. Its corrections are kept."""
+        from yiming.translator.decided import decided_table
+
+        return decided_table(
+            table, (), self, columns, category=category, country=country, redraft=True
+        ).table
 
     def translate_places(
         self,
@@ -103,12 +116,19 @@ class Translator:
         `given` holds the rows whose translation is settled already.
         """
         rows = [Place(place) if isinstance(place, str) else place for place in places]
+        translator = self
+        if self.glossary.has_features:
+            from yiming.decisions.matching import decided_places
+
+            geometries = positions.geometries if positions else None
+            rows, glossary = decided_places(self.glossary, rows, geometries)
+            translator = self.with_glossary(glossary)
         if given or not (rows and (self.graph or (positions and self.use_graph))):
-            return self.translate_batch(rows, positions, links or (), given or {})
-        from yiming.translator.batches import translate_in_batches, translations_in
+            return translator.translate_batch(rows, positions, links or (), given or {})
+        from yiming.translator.batches import translate_in_batches
 
         with Job("-") as job:
-            (answers,) = translate_in_batches([(rows, positions)], self, job, links)
+            (answers,) = translate_in_batches([(rows, positions)], translator, job, links)
         return translations_in(answers)
 
     def translate_batch(
@@ -134,18 +154,6 @@ class Translator:
         from yiming.graph import find_links
 
         return find_links(places, positions.geometries, decisions)
-
-    @property
-    def uses_positions(self) -> bool:
-        return bool(self.use_graph or self.glossary.entries)
-
-    def positions(self, table: Table) -> Positions | None:
-        """Where the table's rows are, if anything that this translator does depends on it."""
-        if not self.uses_positions:
-            return None
-        from yiming.formats.geometry import locate
-
-        return locate(table)
 
     def with_glossary(self, glossary: Glossary) -> Translator:
         """A translator with another glossary, sharing this one's engine and what it remembers."""

@@ -20,7 +20,7 @@ from yiming.graph.links import Linker, frame_of_links, links_in
 from yiming.graph.store import Graph
 from yiming.graph.words import ORDINARY_WORDS
 from yiming.names.places import frame_of_places, places_in
-from yiming.names.records import Link, Place, Source, Translation
+from yiming.names.records import Link, Place
 from yiming.names.tables import answers_of
 from yiming.parallel import Job, Needs, Task
 from yiming.spatial.nearby import Integers, Shapes, clashes, connected_components, occurrence
@@ -56,21 +56,9 @@ def translate_in_batches(
         links = Linker(features).links(translator.glossary.link_decisions)
     function = partial(_translate, translator)
     task = Task("Translating", function, translator.signature, translator.needs)
-    batches = _batches(rows, links, BATCH_ROWS[task.needs], bool(translator.glossary.entries))
+    batches = _batches(rows, links, BATCH_ROWS[task.needs])
     del rows, links
     return _in_order(job.map(task, batches), sizes, features)
-
-
-def translations_in(answers: pl.DataFrame) -> list[Translation]:
-    """The inverse of `answers_of`."""
-    return [
-        Translation(name, Source(source), confidence, _split(others), origin, _split(flags))
-        for name, source, confidence, others, origin, flags in answers.iter_rows()
-    ]
-
-
-def _split(joined: str) -> tuple[str, ...]:
-    return tuple(joined.split("|")) if joined else ()
 
 
 def _frame_of(places: list[Place], positions: Positions | None) -> pl.DataFrame:
@@ -110,11 +98,11 @@ def _with_stored(
     return Spill([pl.concat(frames, how="diagonal")]), frame_of_links(links)
 
 
-def _batches(
-    rows: Spill[pl.DataFrame], links: pl.DataFrame, size: int, with_geometry: bool
-) -> Spill[pl.DataFrame]:
+def _batches(rows: Spill[pl.DataFrame], links: pl.DataFrame, size: int) -> Spill[pl.DataFrame]:
     """The rows with their links, in batches of about `size`."""
     batch_of = _batch_numbers(rows, links, size)
+    is_origin = np.zeros(len(batch_of), dtype=bool)
+    is_origin[links["origin"]] = True
     per_bucket = max(1, ROWS_AT_ONCE // size)
     buckets, start = Buckets(int(batch_of.max(initial=0)) // per_bucket + 1), 0
     for frame in rows:
@@ -122,7 +110,10 @@ def _batches(
         frame = frame.with_columns(derived=np.arange(start, stop), batch=batch_of[start:stop])
         own = links.filter(pl.col("derived").is_between(start, stop, "left"))
         frame = frame.join(own, on="derived", how="left", maintain_order="left")
-        frame = frame if with_geometry else frame.drop("wkb", strict=False)
+        if "wkb" in frame:  # Only an origin's position is still needed, for `zh_link`.
+            frame = frame.with_columns(
+                pl.when(pl.Series(is_origin[start:stop])).then("wkb").alias("wkb")
+            )
         buckets.deal(frame, batch_of[start:stop] // per_bucket)
         start = stop
     return Spill(

@@ -66,9 +66,7 @@ class Batch:
         return [self._results[row] for row in rows]
 
     def _find(self, row: int) -> Translation | None:
-        geometries = self._positions.geometries if self._positions else ()
-        geometry = geometries[row] if row < len(geometries) else None
-        found = look_up(self._places[row], geometry, self._glossary, self._gazetteer)
+        found = look_up(self._places[row], self._glossary, self._gazetteer)
         if found.flags:
             self._flags[row] += found.flags
         return found.translation
@@ -108,14 +106,22 @@ class Batch:
         alone = {link: self._results[link.derived] for link in borrowed}
         self._compose({k.derived: borrowed[k] for k in borrowed if k.derived in self._drafted})
         self._refine(link.derived for link in links)
-        for link, derivation in borrowed.items():
+        texts = self._link_texts([link.origin for link in borrowed])
+        for (link, derivation), text in zip(borrowed.items(), texts, strict=True):
             row = link.derived
-            result = self._results[row]._replace(origin=derivation.origin)
+            result = self._results[row]._replace(origin=derivation.origin, link=text)
             if derivation.part_zh not in _simplified_name(result):
                 self._flags[row].append(Flag.CONTRADICTS_ORIGIN)
             elif row in self._drafted:
                 result = self._as_derived(result, alone[link], link)
             self._results[row] = result
+
+    def _link_texts(self, origins: list[int]) -> list[str]:
+        from yiming.decisions.origins import link_texts
+
+        known = self._positions.geometries if self._positions else ()
+        geometries = [known[row] if row < len(known) else None for row in origins]
+        return link_texts([self._places[row].id for row in origins], geometries)
 
     def _derivation(self, link: Link) -> Derivation | None:
         origin, answer = self._places[link.origin], self._results[link.origin]

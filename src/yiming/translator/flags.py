@@ -12,4 +12,5 @@ class Flag(StrEnum):
     ANSWER_REJECTED = "answer-rejected"
     CONTRADICTS_ORIGIN = "contradicts-origin"
     ORIGIN_UNCLEAR = "origin-unclear"
+    MAYBE_CORRECTED = "maybe-corrected"
     SAME_AS_NEIGHBOUR = "same-as-neighbour"

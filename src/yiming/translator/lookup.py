@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from yiming.names.chinese import is_chinese, simplified
 from yiming.names.gazetteer import Gazetteer
@@ -15,9 +15,6 @@ from yiming.translator.compose import with_alternatives
 from yiming.translator.flags import Flag
 from yiming.translator.transcribe import CONVENTIONAL
 
-if TYPE_CHECKING:
-    from shapely import Geometry
-
 _DOUBTED = 0.5
 """The confidence in a conventional or existing name that is flagged."""
 
@@ -29,11 +26,9 @@ class Found(NamedTuple):
     flags: tuple[str, ...] = ()
 
 
-def look_up(
-    place: Place, geometry: Geometry | None, glossary: Glossary, gazetteer: Gazetteer
-) -> Found:
+def look_up(place: Place, glossary: Glossary, gazetteer: Gazetteer) -> Found:
     flags: tuple[str, ...] = ()
-    if len(place.name) <= LONGEST_NAME and (entry := glossary.lookup(place, geometry)):
+    if len(place.name) <= LONGEST_NAME and (entry := glossary.lookup(place)):
         flags = entry.flags
         if entry.name_zh:
             return Found(Translation(entry.name_zh, Source.GLOSSARY, 1.0), flags)

@@ -1,15 +1,16 @@
 import pytest
-import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+from yiming.decisions.glossary_files import load_glossary
+from yiming.decisions.matching import decided_places
 from yiming.errors import InputError
 from yiming.names.decisions import GlossaryEntry as Entry
 from yiming.names.decisions import Scope
 from yiming.names.glossary import Glossary
 from yiming.names.parsing import name_words
 from yiming.names.records import Place
-from yiming.review import export_terms
+from yiming.review.terms import export_terms
 
 WORDS = st.text('aZ0,;"=门ñ', min_size=1, max_size=5)
 ENTRIES = [
@@ -48,7 +49,8 @@ ENTRIES = [
 )
 @given(entries=st.permutations(ENTRIES))
 def test_lookup_in_any_order_of_entries(entries, place, name_zh, flags):
-    hit = Glossary(entries).lookup(place)
+    (place,), glossary = decided_places(Glossary(entries), [place], None)
+    hit = glossary.lookup(place)
     assert (hit[:2] if hit else (None, None)) == (name_zh, flags)
 
 
@@ -71,21 +73,6 @@ def test_words_inside_a_name(name, country, fixed):
     assert Glossary(ENTRIES).contained(name_words(name), country=country) == fixed
 
 
-def test_a_feature_is_found_by_position_when_its_id_is_new_or_absent():
-    entry = Entry("Stony Creek", "石溪", Scope.FEATURE, "1", "stream", "", (172, -41, 172, -41))
-    glossary = Glossary([entry])
-    near, far = shapely.Point(172.001, -41), shapely.Point(172.1, -41)
-    assert glossary.lookup(Place("Stony Creek", "STM", id="9"), near).name_zh == "石溪"
-    assert glossary.lookup(Place("Stony Creek", "stream"), near).name_zh == "石溪"
-    assert glossary.lookup(Place("Stony Creek", "stream", id="9"), far) is None
-    assert glossary.lookup(Place("Stony Creek", "town", id="9"), near) is None
-
-
-def test_an_id_that_was_saved_as_a_decimal_finds_its_feature():
-    glossary = Glossary([Entry("Stony Creek", "石溪", Scope.FEATURE, "4172.0")])
-    assert glossary.lookup(Place("Stony Creek", id="4172")).name_zh == "石溪"
-
-
 @given(st.dictionaries(WORDS, st.tuples(WORDS, st.sampled_from(Scope), WORDS), max_size=4))
 def test_an_exported_glossary_reads_back(tmp_path_factory, rows):
     glossary = Glossary(
@@ -93,14 +80,14 @@ def test_an_exported_glossary_reads_back(tmp_path_factory, rows):
         for n, (name, (zh, scope, id_)) in enumerate(rows.items())
     )
     export_terms(glossary, path := tmp_path_factory.mktemp("glossary") / "a.csv")
-    assert Glossary.load(path).entries == glossary.entries
+    assert load_glossary(path).entries == glossary.entries
 
 
 def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
     path = tmp_path / "glossary.csv"
     text = "Ours\r\n\r\nName;Name_ZH;ID\r\n Talquin ;塔尔昆;\r\nTo do;;\r\nDenver;丹佛;007\r\n"
     path.write_text(text, encoding="utf-8-sig", newline="")
-    assert Glossary.load(path).entries == [
+    assert load_glossary(path).entries == [
         Entry("Denver", "丹佛", Scope.FEATURE, "007"),
         Entry("Talquin", "塔尔昆"),
     ]
@@ -123,4 +110,4 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
 def test_a_bad_table_is_refused_with_its_lines(tmp_path, text, message):
     (tmp_path / "glossary.csv").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=message):
-        Glossary.load(tmp_path / "glossary.csv")
+        load_glossary(tmp_path / "glossary.csv")
