@@ -8,13 +8,16 @@ import polars as pl
 
 from yiming.formats.spill import Buckets
 from yiming.graph.features import Features
-from yiming.graph.words import FULL, lent_parts, word_runs
-from yiming.names.categories import SETTLEMENT
+from yiming.graph.words import FULL, GENERIC, lent_parts, word_runs
+from yiming.names.categories import NATURAL_GROUPS, SETTLEMENT
 from yiming.progress import track
 from yiming.spatial.nearby import Floats, Integers, Keyed, Mask, occurrence
 
 MAX_METRES = 50_000.0
 """No name is taken to come from a feature further away than this."""
+_PLACES = NATURAL_GROUPS | {"settlement", "administrative", "road", "park"}
+_NAMED_AFTER_PLACES = {"shop", "restaurant", "cafe", "pub", "bank branch", "office", "bus stop"}
+"""A shop, a cash machine or a stop is named after its street, and never the street after it."""
 
 
 class Candidates(NamedTuple):
@@ -85,6 +88,11 @@ def _matched(features: Features, lent: pl.DataFrame, runs: pl.DataFrame) -> Iter
     relation, run, borrowers = relation[keep], run[keep], Keyed(*(c[keep] for c in borrowers))
     is_town = features.among({SETTLEMENT}, borrowers.rows)
 
+    is_place = features.among(_PLACES, borrowers.rows)
+    follows_places = features.among(_NAMED_AFTER_PLACES, lenders.rows)
+    is_stop = features.among({"station", "railway station"}, lenders.rows)
+    is_bare_stop = is_stop & ~features.has_generic[lenders.rows]
+
     def allowed(borrower: Integers, lender: Integers) -> Mask:
         origin, derived = lenders.rows[lender], borrowers.rows[borrower]
         # The town Snow Hill neither lends its Hill to the hill nor takes the hill's as a generic.
@@ -94,8 +102,11 @@ def _matched(features: Features, lent: pl.DataFrame, runs: pl.DataFrame) -> Iter
         gains_generic = (
             is_town[borrower] & features.has_generic[origin] & (relation[borrower] == FULL)
         )
+        # A station that bears its town's name lends that to no street, but it lends its Station.
+        backwards = is_bare_stop[lender] & (relation[borrower] != GENERIC) | follows_places[lender]
+        backwards &= is_place[borrower]
         differs: Mask = features.kind[origin] != features.kind[derived]
-        return np.asarray(differs & keeps_generic & ~gains_generic)
+        return np.asarray(differs & keeps_generic & ~gains_generic & ~backwards)
 
     for borrower, lender, metres in features.shapes.near_in_chunks(
         borrowers, lenders, MAX_METRES, allowed

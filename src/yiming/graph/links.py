@@ -11,7 +11,8 @@ from yiming.graph.classifier import THRESHOLD, load_classifier
 from yiming.graph.features import Features
 from yiming.graph.lending import spelled
 from yiming.graph.link_decisions import DecidedLinks
-from yiming.graph.words import RELATIONS
+from yiming.graph.words import FULL, RELATIONS
+from yiming.names.categories import NATURAL_GROUPS
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import ParsedName, name_key
 from yiming.names.records import Link, Place, Relation
@@ -108,13 +109,18 @@ def _likely_links(features: Features) -> pl.DataFrame:
         .filter(pl.col("probability") >= THRESHOLD)
         for found, chances in judged
     )
+    # Where a mountain and a hamlet are both Mount Cargill, its reserve follows the mountain.
+    origin, derived = likely["origin"].to_numpy(), likely["derived"].to_numpy()
+    natural = features.among(NATURAL_GROUPS, origin) & features.has_generic[origin]
+    natural &= features.among(NATURAL_GROUPS | {"park"}, derived)
     return likely.sort(
         "length",
         "relation",
+        pl.Series(natural) & (pl.col("relation") == FULL),
         "probability",
         "origin",
         "derived",
-        descending=[True, False, True, False, False],
+        descending=[True, False, True, True, False, False],
     ).with_columns(pl.col("relation").replace_strict(dict(enumerate(map(str, RELATIONS)))))
 
 

@@ -34,9 +34,11 @@ def lent_parts(names: pl.DataFrame) -> pl.DataFrame:
         orient="row",
     )
     whole, specific, short = pl.col("whole"), pl.col("specific"), pl.col("short")
+    # A name such as Red Lion is translated, so it has no transcription to lend.
+    only_image = (specific == "") & (pl.col("generic") == "")
     shortened = names.filter(short != "").select("position", text=short.str.split("|"))
     lent = (
-        (FULL, names.filter(~whole.is_in(_NO_NAMES)).rename({"whole": "text"})),
+        (FULL, names.filter(~whole.is_in(_NO_NAMES), ~only_image).rename({"whole": "text"})),
         (SPECIFIC, names.filter(specific != "", specific != whole).rename({"specific": "text"})),
         (SPECIFIC, shortened.explode("text")),
         (GENERIC, names.select("position", "generic", "kind").join(short_generics, on=_KIND)),
