@@ -1,4 +1,8 @@
-"""Split a place name into specific, generic and modifiers, in Chinese order."""
+"""Split a place name into specific, generic and modifiers, in Chinese order.
+
+Settlements, streets and natural features are read by the rules of the standard. The tagger reads
+all other names.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -13,8 +17,11 @@ from yiming.names.categories import (
 from yiming.names.countries import country_code
 from yiming.names.lexicon import GENERICS, MEANINGS, Kind, meaning_of, modifiers_of
 from yiming.names.parts import ParsedName, Part, Role
-from yiming.names.specifics import MEASURES, label_part
+from yiming.names.scope import tagged_as
+from yiming.names.specifics import label_part
 from yiming.names.structure import Reader
+from yiming.names.substitution import substituted
+from yiming.names.tagger import shipped_tagger
 from yiming.names.tokens import Token, Tokens, pattern_of, phrase_of, text_of, tokens_of, translated
 from yiming.names.words import name_key, name_words
 
@@ -33,19 +40,33 @@ def parse_name(
     """Split a name into parts whose renderings, joined, are its Chinese name.
 
     `category` and `country` are in any form that a table has them. Each run of words in `fixed`
-    becomes one part with that Chinese, and counts as a specific for the rules around it.
+    becomes one part with that Chinese. The rest of the name is read as it is without them, unless
+    that reading splits a run.
     """
-    if fixed:
-        return parse_words(name_words(name), category, country, fixed)
-    return _parse_alone(name, category, country)
+    alone = _parse_alone(name, category, country)
+    if not fixed:
+        return alone
+    if parts := substituted(alone.parts, fixed):
+        sounded_out = alone.sounded_out and any(part.role is Role.SPECIFIC for part in parts)
+        parts = _without_repeats(_gaining_once(parts, alone.category))
+        return alone._replace(parts=tuple(parts), sounded_out=sounded_out)
+    return _parse(name, category, country, fixed)
 
 
 @lru_cache(maxsize=65536)
 def _parse_alone(name: str, category: str, country: str) -> ParsedName:
     """A name is parsed to find its links and again to be translated, and rows repeat names."""
-    words = name_words(name)
-    if len(words) > _MOST_WORDS or not (pattern := pattern_of(words)):
+    return _parse(name, category, country, None)
+
+
+def _parse(name: str, category: str, country: str, fixed: Mapping[str, str] | None) -> ParsedName:
+    words, country = name_words(name), country_code(country)
+    if not 0 < len(words) <= _MOST_WORDS:
         return parse_words(words, category, country)
+    if (kind := tagged_as(words, category, country)) is not None:
+        return shipped_tagger().parse(name, kind, country, fixed)
+    if fixed or not (pattern := pattern_of(words)):
+        return parse_words(words, category, country, fixed)
     category, slots, specific, generic = _parse_pattern(pattern, category, country)
     parts = [part or Part(Role.SPECIFIC, words[index]) for part, index in slots]
     return ParsedName(words, category, tuple(parts), specific.format(*words), generic)
@@ -61,7 +82,7 @@ def _parse_pattern(
     """
     blanks = {"_" * (index + 2): index for index, word in enumerate(pattern) if not word}
     words = tuple(word or "_" * (index + 2) for index, word in enumerate(pattern))
-    _, category, parts, specific, generic = parse_words(words, category, country)
+    _, category, parts, specific, generic, *_ = parse_words(words, category, country)
     slots = [(None, blanks[part.text]) if part.text in blanks else (part, 0) for part in parts]
     fields = (f"{{{blanks[word]}}}" if word in blanks else word for word in specific.split())
     return category, slots, " ".join(fields), generic
@@ -70,7 +91,7 @@ def _parse_pattern(
 def parse_words(
     words: tuple[str, ...], category: str, country: str, fixed: Mapping[str, str] | None = None
 ) -> ParsedName:
-    """`parse_name` for words that `name_words` gave, by the rules themselves."""
+    """`parse_name` for words that `name_words` gave, by the rules of the standard."""
     category, country = category_of(category), country_code(country)
     if len(words) > _MOST_WORDS:
         parts = [Part(Role.SPECIFIC, word) for word in words]
@@ -98,28 +119,17 @@ def _without_the(tokens: Tokens) -> Tokens:
 
 def _one_name(tokens: Tokens, reader: Reader) -> list[Part]:
     """The parts of a single name, with the generic that it gains if it has none."""
-    address = _house_number(tokens, reader.category)
-    parts = reader.read(tokens[bool(address) :], own=True)
-    if address:
-        return [*parts, address]
+    parts = reader.read(tokens, own=True)
     if not reader.generic and parts and (gained := _gained(reader.category, reader.country)):
-        last = parts[-1]
-        if not (last.role is Role.FIXED and last.renderings[0].endswith(_endings(reader.category))):
-            parts.append(gained)
+        parts = _gaining_once([*parts, gained], reader.category)
     return _without_repeats(parts)
 
 
-def _house_number(tokens: Tokens, category: str) -> Part | None:
-    """10 Downing Street, as the name of a building, is 唐宁街10号."""
-    if not (tokens and tokens[0].key.replace("-", "").isdigit()):
-        return None
-    if category in ("", "railway") or group_of(category) in (*NATURAL_GROUPS, "road"):
-        return None
-    words = text_of(tokens).lower().split()
-    is_street = any(group_of(each.category) == "road" for each in MEANINGS.get(words[-1], ()))
-    if len(words) < 3 or not is_street or words[1] in MEASURES:
-        return None
-    return Part(Role.NUMBER, tokens[0].text, (f"{tokens[0].key}号",))
+def _gaining_once(parts: list[Part], category: str) -> list[Part]:
+    """The parts without their gained generic, if a fixed part before it ends in a fitting one."""
+    if len(parts) > 1 and parts[-1][:2] == (Role.GENERIC, "") and parts[-2].role is Role.FIXED:
+        return parts[:-1] if parts[-2].renderings[0].endswith(_endings(category)) else parts
+    return parts
 
 
 @lru_cache(maxsize=1024)

@@ -13,6 +13,7 @@ class Role(StrEnum):
     NUMBER = "number"
     JOINT = "joint"
     FIXED = "fixed"
+    LATIN = "latin"
 
 
 class Part(NamedTuple):
@@ -38,3 +39,9 @@ class ParsedName(NamedTuple):
     """The words that are left without the generic and its descriptors."""
     generic: str
     """The generic that says what the feature is, if the name has one."""
+    probability: float = 1.0
+    """The chance that the name is rightly read, apart from its transcriptions."""
+    tagged: bool = False
+    """Whether the tagger read it, and not the rules of the standard."""
+    sounded_out: bool = False
+    """Whether an ordinary word goes by sound for want of a sense."""

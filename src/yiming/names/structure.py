@@ -39,7 +39,6 @@ _LOCATORS = modifiers_of(Kind.LOCATOR)
 _HONOURS = TITLES | {"our lady": DESCRIPTORS["our lady"]}
 _BREAKS = LINKING_WORDS | PUNCTUATION
 _BUILDINGS = {"building", "castle", "tower", "palace", "church", "market", "mine", "factory"}
-_PREPOSITIONS = ("of", "for", "at", "in", "on")
 _BUILT_GROUPS = {"park", "institution", "worship", "business", "structure"}
 _ROUTE_PREFIXES = {"i": "interstate", "us": "us route", "sh": "state highway", "sr": "state route"}
 
@@ -117,45 +116,13 @@ class Reader:
             return None
         rest = split.rest
         if not rest:
-            return self._join(split, own) if self._stands_alone(split, own) else None
+            # A lone word is a specific: The Narrows.
+            return self._join(split, own) if len(split.generic) > 1 else None
         if rest[-1].key in _BREAKS or rest[-1].key in SAINTS:
-            return self._second_generic(split) if own else None
+            return None
         if rest[0].key and self._yields(split, own):
             return None
-        if own and len(rest) > 2 and self._own_comes_first(split):
-            return self._linked(tokens, own) or self._join(split, own)
         return self._join(split, own)
-
-    def _own_comes_first(self, split: _Split) -> bool:
-        """University of Cedar Falls; Wilson Library at Ohio State University."""
-        link = next((i for i, token in enumerate(split.rest) if token.key in _PREPOSITIONS), 0)
-        if not link:
-            return False
-        first, fit = self._closing(split.rest[:link], own=True), split.meaning.fit(self.category)
-        if split.rest[link].key == "at":
-            return bool(first or (self.category and not fit))
-        return first is not None and first.meaning.fit(self.category) > fit
-
-    def _second_generic(self, split: _Split) -> list[Part] | None:
-        """Wilson Elementary and Middle School."""
-        meaning, generic, (*first, link) = split
-        last = first[-1].key if first else ""
-        if link.key != "and" or len(first) < 2 or not (last in MEANINGS or last in DESCRIPTORS):
-            return None
-        if group_of(meaning.category) in NATURAL_GROUPS or not self._is_own(meaning):
-            return None
-        self.category = self.category or meaning.category
-        parts = [*self.read(first, own=True), Part(Role.JOINT, link.text, ("和",))]
-        self.generic, self.specific = generic, self.specific or first
-        return [*parts, translated(Role.GENERIC, generic, meaning.renderings)]
-
-    def _stands_alone(self, split: _Split, own: bool) -> bool:
-        """A lone word is a specific (The Narrows), unless it says what a building is."""
-        meaning = split.meaning
-        if len(split.generic) > 1:
-            return True
-        built = group_of(meaning.category) not in (*NATURAL_GROUPS, "road", "settlement")
-        return own and built and not meaning.weak and meaning.fit(self.category) > 0
 
     def _yields(self, split: _Split, own: bool) -> bool:
         """Whether a closing generic is the specific after all: Mount Brook, North Park Road."""
@@ -297,13 +264,11 @@ class Reader:
         return [*inner, joint, *front, generic]
 
     def _located(self, left: Tokens, link: Token, right: Tokens, own: bool) -> list[Part]:
-        """Newton upon Trent. A building is merely in its place: The Shops at Canton."""
+        """Newton upon Trent."""
         named = self.read(left, own)
         place = self.read(right)
         renderings = _LOCATORS[link.key].renderings
-        if group_of(self.category) in ("business", "structure"):
-            renderings = ("",)
-        elif place[-1].role is Role.GENERIC and link.key in ("on", "upon"):
+        if place[-1].role is Role.GENERIC and link.key in ("on", "upon"):
             renderings = ("畔", "")
         return [*place, Part(Role.MODIFIER, link.text, renderings), *named]
 

@@ -73,7 +73,7 @@ class Composer:
     def _joined(self, name: NameToDraft, sounds: Mapping[Word, Sound]) -> Translation:
         pieces: list[str] = []
         swaps: list[tuple[float, int, str]] = []
-        confidence, source, rejected = 1.0, self._source, False
+        confidence, source, rejected = name.parsed.probability, self._source, False
         for index, (role, text, renderings) in enumerate(name.parsed.parts):
             if role is Role.SPECIFIC:
                 sound = sounds[text, name.country]
@@ -95,7 +95,7 @@ class Composer:
             "".join([*pieces[:index], other, *pieces[index + 1 :]])
             for _, index, other in swaps[:MOST_ALTERNATIVES]
         ]
-        flags = (Flag.ANSWER_REJECTED,) if rejected else ()
+        flags = (Flag.ANSWER_REJECTED,) * rejected + (Flag.SOUNDED_OUT,) * name.parsed.sounded_out
         confidence = min(confidence, CONVENTIONAL)
         return Translation(name_zh, source, confidence, tuple(alternatives), flags=flags)
 

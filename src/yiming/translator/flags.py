@@ -10,6 +10,7 @@ class Flag(StrEnum):
     NON_LATIN = "non-latin"
     TRADITIONAL = "traditional"
     ANSWER_REJECTED = "answer-rejected"
+    SOUNDED_OUT = "sounded-out"
     CONTRADICTS_ORIGIN = "contradicts-origin"
     ORIGIN_UNCLEAR = "origin-unclear"
     MAYBE_CORRECTED = "maybe-corrected"

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from yiming.names.categories import group_of
 from yiming.names.lexicon import Generic, meaning_of
-from yiming.names.parsing import ParsedName, Role, parse_name, parse_words
+from yiming.names.parsing import ParsedName, Part, Role, parse_name
 from yiming.names.prompts import Derivation
 from yiming.names.records import Link, Place, Relation
 from yiming.names.renderings import GENERIC_RENDERINGS, specifics_in
@@ -52,12 +52,13 @@ def overlaid(under: dict[str, str], over: dict[str, str]) -> dict[str, str]:
 
 def _gained(parsed: ParsedName) -> Iterable[str]:
     """Generics that only the Chinese name has: Kotare Stream borrows Kotare, not its hill's 山."""
+    gained = [text for last in parsed.parts[-1:] if not last.text for text in last.renderings]
     if parsed.generic:
-        return ()
+        return gained
     if group_of(parsed.category) == "administrative":
         return "郡县州省市区"
-    last = parsed.parts[-1:]
-    return [text for each in last if each.role is Role.GENERIC for text in each.renderings]
+    # An editor or a gazetteer may have given a business another generic than the tagger would.
+    return [*gained, *(text for text in GENERIC_RENDERINGS if parsed.tagged and len(text) > 1)]
 
 
 def _generic_of(origin_zh: str, meaning: Generic | None) -> str:
@@ -76,17 +77,32 @@ def _specific_of(origin: Place, words: tuple[str, ...], origin_zh: str, part: st
     key = name_key(part)
     runs = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))
     run = min((" ".join(run) for run in runs if words_key(run) == key), key=len, default=part)
-    parts = parse_words(words, origin.category, origin.country, {run: "?"}).parts
+    parts = parse_name(" ".join(words), origin.category, origin.country, {run: "?"}).parts
     parts = tuple(p._replace(role=Role.SPECIFIC) if p.role is Role.FIXED else p for p in parts)
     shares = specifics_in(origin_zh, parts)
     if shares is not None:
         return next((share for texts, share in shares if texts == [run]), "")
-    if "-" in words:  # Chinese names often leave out a dash.
-        return _specific_of(origin, tuple(word for word in words if word != "-"), origin_zh, part)
+    if share := _between_others(origin_zh, [each for each in parts if each.text != run]):
+        return share
     if all(each.text == run or each.role is Role.GENERIC for each in parts):
         # An editor's or a gazetteer's generic need not be the lexicon's for that word.
         return _without(origin_zh, GENERIC_RENDERINGS)
     return ""
+
+
+def _between_others(chinese: str, others: list[Part]) -> str:
+    """What is left when every other part is taken off either end, in whatever order they stand."""
+    waiting = [each for each in others if each.role is not Role.JOINT]
+    for _ in others:
+        for part in waiting:
+            ends = (t for t in part.renderings if chinese.startswith(t) or chinese.endswith(t))
+            if (text := max(ends, key=len, default=None)) is not None:
+                at_end = chinese.endswith(text)
+                chinese = chinese.removesuffix(text) if at_end else chinese.removeprefix(text)
+                chinese = chinese.strip("-/·")
+                waiting.remove(part)
+                break
+    return "" if waiting else chinese
 
 
 def _without(chinese: str, generics: Iterable[str]) -> str:

@@ -1,0 +1,1 @@
+"""Training the tagger that reads the names of institutions, facilities and businesses."""
