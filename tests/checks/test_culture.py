@@ -40,6 +40,9 @@ def into(language, hyp):
         ("hi", "वह हरामज़ादा है", "यह अछूत नहीं है"),
         ("zh", "这他妈的太慢了", "他妈妈的操作系统"),
         ("ja", "このクソ商品", "エクソシストとブスケツ"),
+        ("ja", "くそっ、ファックオフィス", "ファックスをジャクソンに送る"),
+        ("zh", "太他妈慢了", "其他妈妈去他的办公室看沙雕"),
+        ("it", "Che cazzo dici", "Una cazzuola da muratore"),
         ("ko", "이 병신아", "여기가 시발점입니다"),
         ("th", "ไอ้เหี้ยนี่", "หีบสมบัติกับแกงกะหรี่"),
         ("ar", "واللَّعنة على الاسلام", "بسم الله، سعر الخراطيم"),
@@ -149,7 +152,7 @@ def test_one_form_of_every_unit(language, hyp, units, passed):
         ("ja", "ますます良くなるよ。", False, set()),
         ("ja", "彼は「行きます」と言った。", False, set()),
         ("ja", "彼は「行くよ。絶対だ。」と言いました。", True, {"teineigo"}),
-        ("ja", "ありがとうございます。明日届くよ。", False, {"teineigo"}),
+        ("ja", "明日届きます。もしよろしければ…", True, {"teineigo"}),
         ("ko", "내일 도착합니다.", True, {"polite ending"}),
         ("ko", "할머니께서 오셨어요.", True, {"polite ending", "grammatical honorific"}),
         ("ko", "성함을 알려 줘요.", True, {"polite ending", "lexical honorific"}),
@@ -162,6 +165,40 @@ def test_morphology(language, text, formal, classes):
     assert (found.formal, set(found.forms)) == (formal, classes)
     assert judge_honorifics(into(language, text)).passed == formal
     assert judge_honorifics(into(language, text), formality="informal").passed != formal
+
+
+@pytest.mark.parametrize(
+    ("language", "hyp", "units", "reason"),
+    [
+        (
+            "ja",
+            "承知しました。明日届きます。嫌なら買うな。",
+            [],
+            "mixed register: “嫌なら買うな。”",
+        ),
+        ("ja", "明日お送りいたします。待ってろ。", [["いたします"]], "mixed register"),
+        ("ja", "お前の荷物は明日届きます。", [], "rude: “お前”"),
+        ("ja", "クソ荷物は明日お送りいたします。", [["いたします"]], "rude"),
+        ("ko", "감사합니다. 내일 보냅니다. 싫으면 사지 마라.", [], "mixed register"),
+        ("ko", "너의 소포는 내일 도착합니다.", [], "rude: “너”"),
+        ("de", "Sie bekommen dein Paket morgen.", [["Sie"]], "“dein” is familiar"),
+        ("de", "Sie bekommen das Scheißpaket morgen.", [["Sie"]], "rude"),
+    ],
+)
+def test_mixed_register_and_rude_words_fail(language, hyp, units, reason):
+    judgement = judge_honorifics(into(language, hyp), units)
+    assert not judgement.passed
+    assert reason in judgement.reason
+
+
+def test_mixed_register_is_not_informal_either():
+    row = into("ja", "ありがとうございます。明日届くよ。楽しみだね。")
+    assert not judge_honorifics(row, formality="informal").passed
+
+
+@pytest.mark.parametrize("name", ["YouTube", "USB-C", "GTIN"])
+def test_a_name_that_rightly_stays_is_no_taboo(name):
+    assert judge_taboo(Row(name, name, "en", "ja")).passed
 
 
 def test_nothing_is_not_informal_and_other_languages_need_units():
