@@ -95,13 +95,28 @@ def test_a_foreign_row_is_found_after_the_vocabulary_is_learnt(monkeypatch):
 
 def test_near_duplicates_are_found_among_many_and_nothing_else_is():
     chance = random.Random(0)
-    texts = ["".join(chance.choices("abcdefgh商品好", k=60)) for _ in range(3_000)]
+    texts = ["".join(chance.choices("abcdefghжщю", k=60)) for _ in range(3_000)]
     texts += [f"{text[:30]}X{text[31:]}!" for text in texts[:100]] + ["", "?"]
     frame = pl.DataFrame({"src": texts}).with_columns(ref=pl.lit(""), variant=pl.lit(""))
     frame = frame.with_columns(row=np.arange(len(frame)), pair=pl.lit("en-de"))
     parts = frame.with_columns(fingerprints(frame)).iter_slices(2_000)
     expected = {3_000 + row: row for row in range(100)} | {3_101: 3_100}
     assert dict(near_duplicates(parts, np.array([2_000, len(frame)]))) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("is safe", "is not safe"), ("is suitable", "is unsuitable"), ("in size S", "in size XXL"),
+     ("in black", "in blank"), ("可以机洗", "不可以机洗"), ("for men", "for women")],
+)  # fmt: skip
+def test_a_word_that_changes_the_meaning_makes_no_duplicate(first, second):
+    frame = pl.DataFrame(
+        {"src": [f"{JACKET} {JACKET} It {end}" for end in (first, second, f"{first}!")]}
+    )
+    frame = frame.with_columns(
+        ref=pl.lit(""), variant=pl.lit(""), pair=pl.lit(""), row=np.arange(3)
+    )
+    assert dict(near_duplicates([frame.with_columns(fingerprints(frame))], np.array([3]))) == {2: 0}
 
 
 def test_human_translations_are_kept(shared_data):

@@ -181,3 +181,15 @@ def test_alpha_on_many_real_raters(shared_data):
     findings = agree_file(path, scale=Scale(0, 100))
     assert findings.alpha_interval == pytest.approx(independent_alpha(units, "interval"), abs=1e-12)
     assert findings.alpha_ordinal == pytest.approx(independent_alpha(units, "ordinal"), abs=1e-12)
+
+
+def test_agreement_says_which_system_the_raters_preferred(yiming, tmp_path):
+    rows = [
+        f"Source {n},{system} {n},{system},{rater},{score + n % 2 - (rater == 'harsh')}\n"
+        for n in range(12)
+        for system, score in (("old", 2), ("new", 4))
+        for rater in ("kind", "harsh")
+    ]
+    (tmp_path / "ratings.csv").write_text("src,hyp,system,rater,score\n" + "".join(rows))
+    said = yiming("curate", "agree", "-i", tmp_path / "ratings.csv").stdout
+    assert "new wins with a mean rating of 4.00, 2.00 ahead of old; the lead is significant" in said

@@ -160,3 +160,18 @@ def test_the_quick_screens_pass_over_nothing(text):
         assert mask_personal([text], ["en"]) == [text]
     if not screened(text, MAY_HAVE_MARKUP):
         assert strip_numbering([strip_markup(text)], ["en"]) == [" ".join(text.split())]
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("Pay to GB82 WEST 1234 5698 7654 32 BIC WESTGB2L", "Pay to [IBAN] BIC WESTGB2L"),
+        ("请汇款到DE89370400440532013000。", "请汇款到[IBAN]。"),
+        ("IBAN: DE88 3704 0044 0532 0130 01", "IBAN: [IBAN]"),
+        ("My account number is 31926819.", "My account number is [ACCOUNT]."),
+        ("Model XB12 3456 7890 AB fits", "Model XB12 3456 7890 AB fits"),
+        ("The account has 1 250 000 euros", "The account has 1 250 000 euros"),
+    ],
+)
+def test_bank_accounts_are_masked(text, masked):
+    assert mask_personal([text], ["en"]) == [masked]

@@ -1,12 +1,14 @@
-"""How far raters agree, who is harsh, and which translations they dispute."""
+"""How far raters agree, who is harsh, what they dispute, and which system they prefer."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, pstdev, stdev
 
 import numpy as np
 
+from yiming.evaluation.metrics.counts import mean, mean_counts
+from yiming.evaluation.metrics.significance import p_values
 from yiming.evaluation.mos.correlation import pearson, ranks
 from yiming.evaluation.mos.scale import Scale
 
@@ -23,6 +25,35 @@ class Rater:
     bias: float
     """Points above the others' mean; below zero is harsh."""
     correlation: float | None
+
+
+@dataclass(frozen=True)
+class RatedSystem:
+    name: str
+    sources: int
+    rating: float
+    """The mean over its sources, with each rater's bias taken out."""
+    p_value: float | None
+    """Against the best system, on the sources for which both were rated."""
+
+
+def rank_systems(
+    ratings: Mapping[str, Mapping[Hashable, float]], scale: Scale
+) -> list[RatedSystem]:
+    """The systems from the best, given each one's rating for each source."""
+    means = {system: fmean(own.values()) for system, own in ratings.items()}
+    ranking = sorted(means, key=lambda system: -scale.mos(means[system]))
+
+    def against_best(system: str) -> float:
+        best, own = ratings[ranking[0]], ratings[system]
+        shared = [source for source in best if source in own]
+        counts = np.array([mean_counts([side[s] for s in shared]) for side in (best, own)])
+        return float(p_values(counts, mean)[0, 1]) if shared else 1.0
+
+    return [
+        RatedSystem(name, len(ratings[name]), means[name], against_best(name) if rank else None)
+        for rank, name in enumerate(ranking)
+    ]
 
 
 def krippendorff_alpha(units: Sequence[Sequence[float]], *, ordinal: bool = False) -> float | None:

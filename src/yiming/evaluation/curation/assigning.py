@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from yiming.errors import InputError
-from yiming.evaluation.curation.sheets import Job, Key
+from yiming.evaluation.curation.sheets import Assignment, Key
 from yiming.evaluation.files import located
 from yiming.evaluation.mos.ratings import DOCUMENT_NAMES
 from yiming.evaluation.rows import USUAL_NAMES
@@ -16,7 +16,7 @@ from yiming.evaluation.text.segments import aligned, clean_segment
 def assign_translators(items: Sequence[Item], names: Sequence[str]) -> Key:
     """Each document whole, in order, to whoever has the least text so far."""
     people = _people(names, 1, "--translators")
-    jobs = _coded([Job(item=item) for item in items], random.Random(0))
+    jobs = _coded([Assignment(item=item) for item in items], random.Random(0))
     documents: dict[tuple[str, str], list[str]] = {}
     for code, job in jobs.items():
         document = job.item.meta_text(DOCUMENT_NAMES) or code
@@ -58,10 +58,10 @@ def assign_raters(
     return Key(work="rating", jobs=jobs, people=people)
 
 
-def _rating_jobs(items: Sequence[Item], outputs: Mapping[str, Sequence[str]]) -> list[Job]:
+def _rating_jobs(items: Sequence[Item], outputs: Mapping[str, Sequence[str]]) -> list[Assignment]:
     lines = aligned({"the list of sources": [item.src for item in items], **outputs})
     has_outputs = any(item.meta_text(USUAL_NAMES["hyp"]) for item in items)
-    jobs: dict[tuple[str, str, str], Job] = {}
+    jobs: dict[tuple[str, str, str], Assignment] = {}
     for row, item in enumerate(items):
         if outputs:
             translations = [(system, lines[system][row]) for system in outputs]
@@ -73,7 +73,7 @@ def _rating_jobs(items: Sequence[Item], outputs: Mapping[str, Sequence[str]]) ->
             translations = [(item.meta_text(["translator"]), ref) for ref in item.ref]
             item = item.model_copy(update={"ref": []})
         for system, hyp in translations:
-            job = jobs.setdefault((item.pair, item.src, hyp), Job(item=item, hyp=hyp))
+            job = jobs.setdefault((item.pair, item.src, hyp), Assignment(item=item, hyp=hyp))
             if system not in job.systems:
                 job.systems.append(system)
     if not jobs:
@@ -87,7 +87,7 @@ def _people(names: Sequence[str], least: int, option: str) -> dict[str, list[str
     return {name: [] for name in names}
 
 
-def _coded(jobs: Sequence[Job], chance: random.Random) -> dict[str, Job]:
+def _coded(jobs: Sequence[Assignment], chance: random.Random) -> dict[str, Assignment]:
     """Codes that tell nothing of order or system, and that another folder's sheet will not have."""
     chance = random.Random(f"{chance.random()} {[(job.item.src, job.hyp) for job in jobs]}")
     numbers = chance.sample(range(10**7, 10**8), len(jobs))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -26,6 +26,7 @@ RATING_SCALE = Scale(1, 5)
 
 _SCORE_NAMES = ("score", "rating")
 _RATER_NAMES = ("rater", "annotator", "judge")
+_SOURCE_NAMES = (*USUAL_NAMES["src"], "tgt_lang")
 _NOT_FAULTY = {"", "no", "n", "false", "0", "-"}
 Record = dict[str, Any]
 
@@ -43,6 +44,8 @@ class Findings:
     faulty_sources: list[Record] = field(default_factory=list)
     terms: dict[str, dict[str, int]] = field(default_factory=dict)
     """Each term that is rendered in several ways, with how often; "(other)" is no known form."""
+    systems: list[agreement.RatedSystem] = field(default_factory=list)
+    """From the one that the raters preferred, if several were rated."""
 
 
 @dataclass
@@ -180,13 +183,35 @@ def _summary(
                 name: unit.rows[0][name] for name in ("id", "src", "hyp") if name in unit.rows[0]
             }
             disputes.append(shown | {"ratings": unit.ratings})
+    raters = agreement.compare_raters(ratings) if named else []
     findings = Findings(
         translations=len(units),
         ratings=sum(map(len, values)),
         alpha_interval=agreement.krippendorff_alpha(values),
         alpha_ordinal=agreement.krippendorff_alpha(values, ordinal=True),
-        raters=agreement.compare_raters(ratings) if named else [],
+        raters=raters,
+        systems=_systems(units, raters, scale),
         disputes=disputes,
         terms=terms,
     )
     return Table.from_records(rows), findings
+
+
+def _systems(
+    units: list[_Rated], raters: list[agreement.Rater], scale: Scale
+) -> list[agreement.RatedSystem]:
+    """A system that fell to a harsh rater more often must not lose by it."""
+    # A bias is measured against the other raters, so it overstates the distance from their mean.
+    panels = [len(unit.ratings) for unit in units if len(unit.ratings) > 1]
+    share = 1 - 1 / fmean(panels) if panels else 0
+    biases = {rater.name: rater.bias * share for rater in raters}
+    given: dict[str, dict[Hashable, float]] = {}
+    for unit in units:
+        rating = fmean(value - biases.get(name, 0) for name, value in unit.ratings.items())
+        for row in unit.rows:
+            cells = {column_key(name): text_of(cell) for name, cell in row.items()}
+            source = tuple(cells.get(column_key(name), "") for name in _SOURCE_NAMES)
+            segment = source if any(source[:-1]) else cells.get("id") or cells.get("segment")
+            if system := cells.get("system", "").strip():
+                given.setdefault(system, {})[segment] = rating
+    return agreement.rank_systems(given, scale) if len(given) > 1 else []

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
+import regex
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA, Levenshtein
 
+from yiming.evaluation.curation.masking import CUES
 from yiming.formats.spill import Buckets, Spill
 
 SIMILARITY = 92
@@ -17,6 +20,9 @@ SIMILARITY = 92
 _SHINGLE = 4
 _BANDS, _HASHES_PER_BAND = 12, 3
 _ROWS_PER_CHUNK = 2_000
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Thai}]|[^\s\p{P}\p{Han}\p{Hiragana}\p{Thai}]+")
+_SHORTEST_MISSPELT = 7
+"""Shorter words one letter apart are often two words: black and blank, cable and table."""
 _PLAIN = pl.col("src", "ref").str.to_lowercase().str.replace_all(r"[\s\p{P}]+", "")
 
 
@@ -49,11 +55,12 @@ def near_duplicates(
     """Each `row` that nearly repeats an earlier one, with that one. Part n ends before `ends[n]`.
 
     `src` and `ref` must both be nearly the same, case, spaces and punctuation aside, and the
-    sources must have the same numbers: a shoe in size 42 does not repeat the one in size 43.
+    sources may differ only by articles and slips of one letter. Any other word may be the point of
+    a row: "not", a size or a colour.
     """
     bands, texts = Buckets(_BANDS), Spill[pl.DataFrame]()
     for frame in parts:
-        texts.append(frame.select("row", _PLAIN))
+        texts.append(frame.select("row", _PLAIN, words=pl.col("src").str.to_lowercase()))
         for number in range(_BANDS):
             bands.deal(frame.select("row", key=f"band_{number}"), np.full(len(frame), number))
     by_earlier, by_later = Buckets(len(ends)), Buckets(len(ends))
@@ -86,7 +93,23 @@ def _alike(pairs: pl.DataFrame) -> pl.DataFrame:
     for side in ("src", "ref"):
         texts = pairs[side].to_list(), pairs[f"{side}_later"].to_list()
         pairs = pairs.filter(process.cpdist(*texts, scorer=fuzz.ratio, score_cutoff=SIMILARITY) > 0)
-    return pairs
+    sources = pairs.select("src", "src_later", "words", "words_later").iter_rows()
+    same = [a == b or _differ_by_slips(words, later) for a, b, words, later in sources]
+    return pairs.filter(pl.Series(same, dtype=pl.Boolean))
+
+
+def _differ_by_slips(text: str, other: str) -> bool:
+    ours, theirs = (
+        [word for word in _WORD.findall(side) if word not in CUES["articles"]]
+        for side in (text, other)
+    )
+    for edit in Levenshtein.opcodes(ours, theirs):
+        old = "".join(ours[edit.src_start : edit.src_end])
+        new = "".join(theirs[edit.dest_start : edit.dest_end])
+        is_slip = min(len(old), len(new)) >= _SHORTEST_MISSPELT and old[0] == new[0]
+        if old != new and not (is_slip and OSA.distance(old, new) == 1):
+            return False
+    return True
 
 
 def _bands(texts: list[str]) -> NDArray[np.uint64]:

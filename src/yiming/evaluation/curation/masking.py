@@ -1,4 +1,4 @@
-"""Masking e-mail addresses and telephone, card and order numbers, alike on every side of a row.
+"""Masking e-mail addresses and telephone, card, account and order numbers, alike on every side.
 
 A number that any side shows to be personal is masked on all of them, however it is spaced.
 """
@@ -15,12 +15,12 @@ import regex
 # A quick test in Polars' syntax: text that does not match has nothing to mask.
 MAY_BE_PERSONAL = r"[@＠]|\d(?:(?:[A-Za-z\p{Pd}]*|\W{1,3})\d){2}"
 
-_CUES = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
+CUES = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
 _LETTER = r"[\p{Latin}\p{Cyrillic}]"
 _CUE = regex.compile(
     "|".join(
-        rf"(?P<{kind}>(?:(?<!{_LETTER})|(?!{_LETTER}))(?:{'|'.join(_CUES[kind])}))"
-        for kind in ("order", "phone", "product")
+        rf"(?P<{kind}>(?:(?<!{_LETTER})|(?!{_LETTER}))(?:{'|'.join(CUES[kind])}))"
+        for kind in ("order", "account", "phone", "product")
     ),
     regex.I,
 )
@@ -30,13 +30,14 @@ _BETWEEN = {
         r"[\p{Latin}\p{Cyrillic}\p{Arabic}]*+(?:[\s:：#＃№.(（-]|" + "|".join(words) + ")*", regex.I
     )
     for kind, words in {
-        "order": _CUES["filler"],
-        "product": _CUES["filler"],
-        "phone": _CUES["filler"] + _CUES["phone_filler"],
+        "order": CUES["filler"],
+        "account": CUES["filler"],
+        "product": CUES["filler"],
+        "phone": CUES["filler"] + CUES["phone_filler"],
     }.items()
 }
 _UNIT_BEFORE = regex.compile(r"(?:\p{Sc}|\b(?:USD|EUR|RMB|CNY|IDR|Rp|RM|Rs)\.?)\s?$")
-_UNIT_AFTER = regex.compile(rf"\s?(?:{'|'.join(_CUES['units'])})(?!{_LETTER})", regex.I)
+_UNIT_AFTER = regex.compile(rf"\s?(?:{'|'.join(CUES['units'])})(?!{_LETTER})", regex.I)
 
 _EMAIL = regex.compile(
     r"(?<![\p{Latin}\d_.%+-])[\p{Latin}\d_.%+'-]++[@＠](?:[\p{Latin}\d-]+\.)+[A-Za-z]{2,}"
@@ -48,6 +49,10 @@ _CARD = regex.compile(
     rf"{_START}(?:\d{{4}}(?:[\s.]|{_DASH})?){{3}}\d{{4}}(?:\d{{3}}| \d{{3}})??{_END}"
     rf"|{_START}3\d{{3}}(?:\s|{_DASH})?\d{{6}}(?:\s|{_DASH})?\d{{4,5}}{_END}"
 )
+_IBAN = regex.compile(
+    rf"{_START}[A-Za-z]{{2}}\d\d(?:[A-Za-z\d]{{11,30}}|(?:(?:\s|{_DASH})[A-Z\d]{{1,4}}){{3,8}}){_END}"
+)
+_ACCOUNT = regex.compile(rf"{_START}\d{{2,}}(?:(?:\s|{_DASH})\d{{2,}})*{_END}")
 _PHONE = regex.compile(
     rf"{_START}(?<![A-Za-z\d]{_DASH})(?:[+＋]\s?|[(（][+＋]?(?=\d+[)）]))?\d++"
     rf"(?:(?:\s?[(（]|[)）](?:\s|{_DASH})?|[\s./]|{_DASH})\d++){{0,6}}{_END}"
@@ -71,8 +76,11 @@ class _Candidate(NamedTuple):
 
 
 def mask_personal(sides: Sequence[str], languages: Sequence[str]) -> list[str]:
-    """The sides with `[EMAIL]`, `[PHONE]`, `[CARD]` and `[ORDER]`; then `[PHONE_2]` and so on."""
-    regions = [region for code in languages for region in _CUES["regions"].get(code, ())]
+    """The sides with `[EMAIL]`, `[PHONE]`, `[CARD]`, `[IBAN]`, `[ACCOUNT]` and `[ORDER]`.
+
+    A second value of a kind is `[PHONE_2]`, and so on.
+    """
+    regions = [region for code in languages for region in CUES["regions"].get(code, ())]
     candidates = [
         sorted(_candidates(side, regions), key=lambda found: (found.start, -found.end))
         for side in sides
@@ -102,6 +110,7 @@ def _apart(candidates: list[_Candidate]) -> list[_Candidate]:
 def _candidates(text: str, regions: list[str]) -> Iterator[_Candidate]:
     for match in _EMAIL.finditer(text):
         yield _Candidate(match.start(), match.end(), match[0].lower().replace("＠", "@"), "EMAIL")
+    yield from _ibans(text)
     for match in _CODE.finditer(text):
         if len(_digits(match[0])) >= 3:
             yield _Candidate(
@@ -111,8 +120,34 @@ def _candidates(text: str, regions: list[str]) -> Iterator[_Candidate]:
         yield _Candidate(
             match.start(), match.end(), _key(match[0]), "CARD" if _is_card(match) else ""
         )
+    for match in _ACCOUNT.finditer(text):
+        if len(_digits(match[0])) >= 7 and _is_account(match):
+            yield _Candidate(match.start(), match.end(), _key(match[0]), "ACCOUNT")
     for run in _PHONE.finditer(text):
         yield from _telephones(run, regions)
+
+
+def _ibans(text: str) -> Iterator[_Candidate]:
+    """Those whose check digits hold, and mistyped ones that a cue announces."""
+    for match in _IBAN.finditer(text):
+        # A word in capitals that follows, such as BIC, looks like one more group.
+        ends = [cut.start() for cut in regex.finditer(rf"\s|{_DASH}|$", match[0])][::-1]
+        valid = next((end for end in ends if _has_iban_checksum(_key(match[0][:end]))), None)
+        if valid or _is_account(match):
+            iban = match[0][:valid]
+            yield _Candidate(match.start(), match.start() + len(iban), _key(iban), "IBAN")
+
+
+def _has_iban_checksum(iban: str) -> bool:
+    number = "".join(str(int(character, 36)) for character in iban[4:] + iban[:4])
+    return len(iban) >= 15 and int(number) % 97 == 1
+
+
+def _is_account(number: regex.Match[str]) -> bool:
+    text, start = number.string, number.start()
+    cue = _cue_of(text, start)
+    other = _DATE_OR_RANGE.fullmatch(number[0]) or _is_amount(text, start, number.end())
+    return bool(cue and cue.lastgroup == "account" and not other and not number[0].endswith("000"))
 
 
 def _telephones(run: regex.Match[str], regions: list[str]) -> Iterator[_Candidate]:

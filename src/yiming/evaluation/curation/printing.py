@@ -2,7 +2,8 @@
 
 from yiming.evaluation.curation.collecting import Findings
 from yiming.evaluation.mos.correlation import figure
-from yiming.evaluation.report.terminal import table
+from yiming.evaluation.report.headline import preference
+from yiming.evaluation.report.terminal import printable, table
 
 _MOST_ROWS = 20
 
@@ -14,7 +15,15 @@ def findings_text(findings: Findings) -> str:
             f", {findings.ratings:,} ratings\nKrippendorff's alpha: "
             f"{figure(findings.alpha_interval)} interval, {figure(findings.alpha_ordinal)} ordinal"
         )
+    if systems := findings.systems:
+        names, ratings = [own.name for own in systems], [own.rating for own in systems]
+        chances = [own.p_value or 1 for own in systems[1:]]
+        parts.append(printable(preference(names, ratings, chances, "a mean rating")))
     sections = {
+        ("System", "Sources", "Rating", "p against the first"): [
+            [own.name, f"{own.sources:,}", f"{own.rating:.2f}", figure(own.p_value)]
+            for own in findings.systems
+        ],
         ("Rater", "Shared", "Bias", "Pearson with the others"): [
             [rater.name, f"{rater.shared:,}", f"{rater.bias:+.2f}", figure(rater.correlation)]
             for rater in findings.raters

@@ -30,7 +30,7 @@ _SCORES = (
 )
 
 
-class Job(BaseModel):
+class Assignment(BaseModel):
     """A source to translate, or a translation of it to rate."""
 
     item: Item
@@ -43,7 +43,7 @@ class Key(BaseModel):
     """What the sheets hide: the job behind each code, and the codes that each person has."""
 
     work: Literal["translating", "rating"]
-    jobs: dict[str, Job]
+    jobs: dict[str, Assignment]
     people: dict[str, list[str]]
 
 

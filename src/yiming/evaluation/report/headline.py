@@ -29,7 +29,7 @@ def preference(
     tied = [name for name, p in zip(ranking[1:], p_values, strict=True) if p >= ALPHA]
     score = f"{measure} of {scores[0]:.2f}"
     if not tied:
-        lead = f"{scores[0] - scores[1]:.2f} ahead of {second}"
+        lead = f"{abs(scores[0] - scores[1]):.2f} ahead of {second}"
         return (
             f"{leader} wins with {score}, {lead}; the lead is significant ({p_text(p_values[0])})."
         )
