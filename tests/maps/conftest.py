@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from yiming.errors import YimingError
+from yiming.maps.fonts import chinese_family
 from yiming.names.records import Source, Translation
 from yiming.names.tables import places_of, read_places, with_translations
 
@@ -25,3 +27,11 @@ def lakeside(example):
     table = read_places(example)
     stand_in = Translation("某某地名", Source.RULES, 0.5)
     return with_translations(table, [ANSWERS.get(p.name, stand_in) for p in places_of(table)])
+
+
+@pytest.fixture(scope="session")
+def font():
+    try:
+        return chinese_family()
+    except YimingError:
+        pytest.skip("no simplified Chinese font is installed")

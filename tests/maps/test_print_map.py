@@ -1,70 +1,92 @@
 import re
-from xml.etree import ElementTree
+import shutil
+import subprocess
 
 import numpy as np
+import pypdfium2
 import pytest
-from matplotlib import font_manager, image
+from lxml import etree
+from matplotlib import font_manager
+from PIL import Image
 
 from yiming.errors import YimingError
 from yiming.formats import Table
 from yiming.maps import check_map_output, draw_map
-from yiming.maps.fonts import chinese_families
 
-# A letter that no font has would be drawn as a box, and Matplotlib warns of each.
-pytestmark = pytest.mark.filterwarnings("error:Glyph")
+SVG = "{http://www.w3.org/2000/svg}"
+LAYER_NAME = "{http://www.inkscape.org/namespaces/inkscape}label"
 
-
-@pytest.fixture
-def font():
-    try:
-        return chinese_families()[0]
-    except YimingError:
-        pytest.skip("no simplified Chinese font is installed")
+pytestmark = pytest.mark.usefixtures("font")
 
 
-def svg_texts(path):
-    """Matplotlib draws text as outlines, with the text in a comment."""
-    ElementTree.parse(path)
-    return re.findall("<!-- (.*?) -->", path.read_text("utf-8"))
+def layers_of(path):
+    return {g.get(LAYER_NAME): g for g in etree.parse(path).iter(f"{SVG}g")}
 
 
-def test_a_print_map_has_names_title_scale_and_credit(font, lakeside, tmp_path):
+def texts_in(element):
+    return [text.text for text in element.iter(f"{SVG}text")]
+
+
+def test_an_svg_has_live_text_in_named_layers(lakeside, tmp_path):
     draw_map(lakeside, tmp_path / "a.svg", title="湖畔 Lakeside")
-    texts = svg_texts(tmp_path / "a.svg")
-    assert {"湖畔 Lakeside", "门罗街", "Monroe Street", "500 m", lakeside.credit} <= set(texts)
-    assert "CJKjp" not in (tmp_path / "a.svg").read_text("utf-8")
+    layers = layers_of(tmp_path / "a.svg")
+    assert texts_in(layers["Chinese names"]).count("门罗街") == 1
+    assert "Monroe Street" in texts_in(layers["English names"])
+    assert "门罗街" not in texts_in(layers["English names"])
+    assert {"湖畔 Lakeside", "500 m", lakeside.credit} <= set(texts_in(layers["Margins"]))
+    assert {"水域", "Main road"} <= set(texts_in(layers["Legend"]))
+    ids = [layer.get("id") for layer in etree.parse(tmp_path / "a.svg").iter(f"{SVG}g")]
+    assert len(set(ids)) == len(ids)
 
 
-def test_bbox_sets_what_is_drawn(font, lakeside, tmp_path):
-    draw_map(lakeside, tmp_path / "a.png", bbox=(-83.192, 35.611, -83.184, 35.614))
-    pixels = image.imread(tmp_path / "a.png")[..., :3]
-    water = np.isclose(pixels, np.array([0xB5, 0xD7, 0xEA]) / 255, atol=0.01).all(axis=2)
-    assert water.mean() > 0.5
+def test_a_pdf_finds_each_name_once_whichever_way_it_runs(lakeside, tmp_path):
+    draw_map(lakeside, tmp_path / "a.pdf", page="A3")
+    page = pypdfium2.PdfDocument(tmp_path / "a.pdf")[0]
+    assert np.round(np.divide(page.get_size(), 72 / 25.4)).tolist() == [420, 297]
+    text = page.get_textpage().get_text_range()
+    assert [text.count(name) for name in ("门罗街", "Monroe Street", "杰克逊公园路")] == [1, 1, 1]
 
 
-def test_roads_are_thin_at_a_small_scale(font, lakeside, tmp_path):
+@pytest.mark.skipif(not shutil.which("pdffonts"), reason="Poppler is not installed")
+def test_a_pdf_embeds_real_fonts(lakeside, tmp_path):
+    draw_map(lakeside, tmp_path / "a.pdf")
+    fonts = subprocess.check_output(["pdffonts", tmp_path / "a.pdf"], text=True).splitlines()[2:]
+    assert fonts
+    assert all(re.search(r"TrueType +\S+ +yes yes yes", font) for font in fonts)
+    text = subprocess.check_output(["pdftotext", tmp_path / "a.pdf", "-"]).decode()
+    assert all(name in text for name in ("门罗街", "Monroe Street", "Jackson Park Road"))
+
+
+def test_a_png_has_the_page_and_the_resolution_asked_for(lakeside, tmp_path):
+    draw_map(lakeside, tmp_path / "a.png", page="8x6in", dpi=100, legend=False)
+    image = Image.open(tmp_path / "a.png")
+    assert image.size == (800, 600)
+    assert image.info["dpi"] == pytest.approx((100, 100), abs=0.01)
+
+
+def test_bbox_sets_what_is_drawn(lakeside, tmp_path):
+    box = (-83.192, 35.611, -83.184, 35.614)
+    draw_map(lakeside, tmp_path / "a.png", bbox=box, dpi=48, legend=False)
+    pixels = np.array(Image.open(tmp_path / "a.png").convert("RGB"))
+    assert (pixels == (0xB5, 0xD7, 0xEA)).all(axis=2).mean() > 0.5
+
+
+def test_roads_are_thin_at_a_small_scale(lakeside, tmp_path):
     draw_map(lakeside, tmp_path / "a.svg", bbox=(-83.4, 35.4, -83.0, 35.8))
-    assert (
-        max(
-            map(
-                float,
-                re.findall(r"stroke-width: ([\d.]+)", (tmp_path / "a.svg").read_text("utf-8")),
-            )
-        )
-        < 3
-    )
+    lines = layers_of(tmp_path / "a.svg")["Lines"].iter(f"{SVG}path")
+    assert max(float(line.get("stroke-width")) for line in lines) < 4  # About a millimetre.
 
 
-def test_odd_names_are_text_and_undrawable_ones_are_left_out(font, tmp_path):
-    names = ["$5 \\x{ --> <b>", "กรุงเทพ"]
+def test_odd_names_are_text_and_undrawable_ones_are_left_out(tmp_path):
+    names = ["$5 \\x{ --> <b>)", "กรุงเทพ"]
     columns = {"name": names, "name_zh": ["甲", "曼谷"], "zh_source": ["model"] * 2}
     table = Table.from_columns(columns | {"lat": [1, 2], "lon": [1, 2]})
     for suffix in ("svg", "pdf"):
-        draw_map(table, tmp_path / f"a.{suffix}", title="$a^$")
-    texts = svg_texts(tmp_path / "a.svg")
-    assert {"甲", "曼谷", "$a^$"} <= set(texts)
+        draw_map(table, tmp_path / f"a.{suffix}", title="$a^$\x00")
+    texts = texts_in(etree.parse(tmp_path / "a.svg"))
+    assert {"甲", "曼谷", "$a^$", names[0]} <= set(texts)
     assert names[1] not in texts
-    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+    assert names[0] in pypdfium2.PdfDocument(tmp_path / "a.pdf")[0].get_textpage().get_text_range()
 
 
 def test_without_a_chinese_font_the_message_names_one(monkeypatch, tmp_path):

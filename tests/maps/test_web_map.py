@@ -76,9 +76,9 @@ def test_search_shows_a_name_with_a_line_to_its_origin(opened, lakeside, sought)
     page.fill("#search", sought)
     page.press("#search", "Enter")
     details = page.inner_text("#details")
-    assert all(fact in details for fact in ("杰克逊公园路", "derived", "75%", "杰克森公园路"))
+    assert all(fact in details for fact in ("杰克逊公园路", "Named after", "75%", "杰克森公园路"))
     assert page.locator("path.yiming-link").count() == 1
-    page.click("#details button")
+    page.click("#details dd button")
     assert page.inner_text(".yiming-chosen") == "杰克逊公园\nJackson Park"
     assert page.locator("path.yiming-link").count() == 0
 
@@ -87,11 +87,11 @@ def test_markup_in_any_text_is_shown_as_text(opened):
     columns = dict.fromkeys(("name", "name_zh", "category", "zh_alts", "zh_origin"), MARKUP)
     others = {"zh_source": ["model"] * 4, "lat": [1, 2, 3, 4], "lon": [1, 4, 2, 3]}
     page = opened(Table.from_columns(columns | others), title=MARKUP[1], credit=MARKUP[0])
-    assert sorted(labels(page)) == sorted(MARKUP)
+    assert sorted(label.replace("\n", " ") for label in labels(page)) == sorted(MARKUP)
     assert (page.title(), page.inner_text("h1")) == (MARKUP[1], MARKUP[1])
     assert MARKUP[0] in page.inner_text(".yiming-credit")
     page.click(".yiming-label[data-row='0']")
-    assert page.inner_text("#details").count(MARKUP[0]) == 5
+    assert page.inner_text("#details").count(MARKUP[0]) == 4
     page.fill("#search", "script")
     assert MARKUP[1] in page.inner_text("#results")
     assert page.locator("img, b").count() == 0

@@ -1,16 +1,19 @@
 """What a file says of its features besides their names, in columns or in OpenStreetMap tags."""
 
-import json
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yiming.formats import Table
+from yiming.formats.nested import tags_in
 from yiming.formats.table import number_of
+from yiming.names.records import Place
 
+UNDERGROUND_KEYS = ("tunnel", "layer", "location")
+_ALIAS_KEYS = ("name", "alt_name", "short_name", "official_name", "old_name", "loc_name", "namealt")
 _THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[,\s'](?=\d{3}(?!\d))")
 _NAME_IN_A_LANGUAGE = re.compile(r"name:[a-z]{2,3}(-\w+)?")
 _NO_VALUE = frozenset({"", "no", "-99", "-9999"})
@@ -21,8 +24,7 @@ class Attributes:
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        cells = table.frame["tags"].to_list() if "tags" in table.frame.columns else []
-        self._tags = list(map(_tags_in, cells))
+        self._tags = tags_in(table)
         self._keys = {key for tags in self._tags for key in tags}
 
     def texts(self, *keys: str) -> list[str]:
@@ -30,7 +32,7 @@ class Attributes:
         sources = [self._table.texts(column) for column in self._table.matching(keys)]
         for key in keys:
             if key in self._keys:
-                sources.append([str(tags.get(key) or "") for tags in self._tags])
+                sources.append([tags.get(key, "") for tags in self._tags])
         if not sources:
             return [""] * len(self._table)
         return [
@@ -54,14 +56,25 @@ class Attributes:
         foreign = set(filter(_NAME_IN_A_LANGUAGE.fullmatch, keys))
         for column in foreign.intersection(self._table.frame.columns):
             counts += list(map(bool, self._table.texts(column)))
-        if self._tags:
+        if foreign & self._keys:
             counts += [len(foreign.intersection(tags)) for tags in self._tags]
         return counts
 
     def underground(self) -> NDArray[np.bool_]:
         """Which features run in a tunnel or a culvert. A passage through a building is neither."""
-        rows = zip(*map(self.texts, ("tunnel", "layer", "location")), strict=True)
+        rows = zip(*map(self.texts, UNDERGROUND_KEYS), strict=True)
         return np.array([is_underground(*row) for row in rows], dtype=bool)
+
+
+def aliases_of(table: Table, places: Sequence[Place]) -> dict[int, list[str]]:
+    """The other names by which a row may be looked for: short, official, local and former ones."""
+    aliases = defaultdict(list)
+    attributes = Attributes(table)
+    for key in _ALIAS_KEYS:
+        for row, text in enumerate(attributes.texts(key)):
+            if text and text != places[row].name:
+                aliases[row] += text.split(";")
+    return dict(aliases)
 
 
 def is_underground(tunnel: str, layer: str, location: str) -> bool:
@@ -69,15 +82,7 @@ def is_underground(tunnel: str, layer: str, location: str) -> bool:
     if tunnel in ("building_passage", "covered"):
         return False
     # Layer -1 alone often means only that a bridge passes over.
-    is_deep = layer.startswith("-") and layer != "-1"
-    return tunnel not in ("", "no", "F", "0") or is_deep or location == "underground"
-
-
-def _tags_in(cell: Any) -> Mapping[str, Any]:
-    """Tags are an object in an extract, and its JSON in the formats that have no objects."""
-    if isinstance(cell, str) and cell.startswith("{"):
-        try:
-            cell = json.loads(cell)
-        except ValueError:  # A shapefile cuts long text short.
-            return {}
-    return cell if isinstance(cell, dict) else {}
+    is_deep = layer in ("-2", "-3", "-4", "-5")
+    return (
+        tunnel.lower() not in ("", "no", "f", "false", "0") or is_deep or location == "underground"
+    )

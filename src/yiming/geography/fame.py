@@ -19,6 +19,8 @@ from yiming.names.words import name_key
 _SHORES = ("cape", "beach", "bay", "reef", "shoal", "spit")
 _DUAL_NAME = re.compile(r"[/(]")
 _DISTRICT_REACH = 100_000.0
+_MOST_TWINS = 2
+"""A feature may be listed twice. Of more namesakes that are equally likely, none is trusted."""
 _CONTINENT_DEGREES = 20
 _NOWHERE = "BV"
 """Bouvet Island: a real country code, under which the gazetteer has no name."""
@@ -132,10 +134,15 @@ def established(rows: Described, zooms: Floats) -> Floats:
     gains = np.zeros(len(zooms))
     for found in namesakes.values():
         likelihood = sizes[found] - zooms[found]
-        gain = np.full(len(found), 1.5)
-        if rows.groups[found[0]] in NATURAL_GROUPS:
-            gain = np.maximum(0.5, zooms[found] - _ATLAS_ZOOM + sizes[found])
-        gains[found] = gain * (likelihood >= likelihood.max() - 0.01)
+        known = np.array(found)[likelihood >= likelihood.max() - 0.01]
+        if len(set(rows.feature[known])) > _MOST_TWINS:
+            continue
+        if rows.groups[known[0]] in NATURAL_GROUPS:
+            gains[known] = np.maximum(0.5, zooms[known] - _ATLAS_ZOOM + sizes[known])
+        else:
+            # A town whose Chinese name is kept even abroad is known the world over.
+            is_world_known = _shipped_gazetteer().specific(rows.keys[known[0]], _NOWHERE)
+            gains[known] = 2.5 if is_world_known and rows.groups[known[0]] == "settlement" else 1.5
     return gains
 
 

@@ -14,6 +14,7 @@ import shapely
 from numpy.typing import NDArray
 
 from yiming.decisions.identity import FeatureIndex
+from yiming.decisions.origins import origin_rows
 from yiming.formats import Table
 from yiming.formats.geometry import Geometries, Positions
 from yiming.geography import fame
@@ -36,8 +37,10 @@ _AREA_PIXELS, _LINE_PIXELS = 40, 300
 """How wide an area and how long a line are on the screen when size alone makes them due."""
 _POPULATION_KEYS = ("population", "pop_max", "pop_est", "pop")
 _SUBURB_REACH = 10_000.0
+_SATELLITE_REACH = 30_000.0
+_STATION_REACH = 300.0
 _ENOUGH_TO_OUTLINE_WATER = 1000
-_WIDEST_GAP = 15_000.0
+_WIDEST_GAP = 25_000.0
 """A name farther than this from land is in the open sea, whose width is not its own."""
 _SOME_AREAS = 0.02
 _USUALLY_AREAS = ("park", "institution", "water")
@@ -107,7 +110,7 @@ def rank_places(
     if not any(categories):
         categories = [name.category for name in parse_places(places)]
     rows = _described(places, categories, geometries, index or FeatureIndex.of(places, geometries))
-    origins = _origin_rows(rows, translations)
+    origins = origin_rows(places, geometries if positions else None, translations)
     attributes = Attributes(table)
 
     usual, weights = np.array(list(map(_rule, categories, rows.keys))).T
@@ -118,7 +121,8 @@ def rank_places(
     never |= np.equal(attributes.texts("type"), "waterway") & (dimensions == 1)
     usual = np.where(never, LAST_ZOOM, np.minimum(usual, _zooms_of_buildings(attributes)))
 
-    widths = np.fmax(_true_widths(geometries, rows.feature, never), _open_water(geometries, rows))
+    widths = _true_widths(geometries, rows.feature, never)
+    widths = np.fmax(widths, _open_water(geometries, rows, usual <= _RULES["strait"].zoom))
     zooms = usual + weights * np.nan_to_num(_zoom_to_fit(widths) - usual)
     if np.mean(dimensions == 2) > _SOME_AREAS:
         # Where outlines are drawn, a park or hospital that is only a point is a small one.
@@ -130,22 +134,12 @@ def rank_places(
     zooms -= fame.lent_to_districts(rows, zooms)
     zooms -= fame.established(rows, zooms)
     zooms -= _suburbs(rows, zooms, usual) * ~attributes.has(*_POPULATION_KEYS)
-    zooms += 3 * (underground | [bool(_NUMBERED_PART.search(key)) for key in rows.keys])
+    zooms += _satellites(rows, zooms, usual) * ~attributes.has(*_POPULATION_KEYS)
+    is_part = [bool(_NUMBERED_PART.search(key)) for key in rows.keys]
+    zooms += 3 * (underground | is_part | _repeats_a_station(rows, zooms))
 
     prominence = np.where(never, 0, (LAST_ZOOM - zooms).clip(_LEAST_PROMINENCE)).round(2)
     return Ranking(*_by_feature(prominence, rows.feature), categories, origins)
-
-
-def _origin_rows(rows: fame.Described, translations: Sequence[Translation]) -> dict[int, int]:
-    named: dict[str, list[int]] = {each.origin: [] for each in translations if each.origin}
-    for row, place in enumerate(rows.places):
-        named.get(place.name, []).append(row)
-    origins = {}
-    for row, each in enumerate(translations):
-        if found := [other for other in named.get(each.origin, ()) if other != row]:
-            metres = rows.centres.metres(np.full(len(found), row), np.array(found))
-            origins[row] = found[np.argmin(metres)]
-    return origins
 
 
 def _described(
@@ -214,7 +208,9 @@ def _true_widths(geometries: Geometries, feature: Rows, never: NDArray[np.bool_]
     return np.where(widths > 0, widths, np.nan)
 
 
-def _open_water(geometries: Geometries, rows: fame.Described) -> Floats:
+def _open_water(
+    geometries: Geometries, rows: fame.Described, is_usually_wide: NDArray[np.bool_]
+) -> Floats:
     """In a gazetteer of points, a wide lake or strait shows as a gap among the names on land."""
     groups, centres = rows.groups, rows.centres
     widths = np.full(len(groups), np.nan)
@@ -225,8 +221,9 @@ def _open_water(geometries: Geometries, rows: fame.Described) -> Floats:
         shores, gaps = centres.nearest(waters, land)
         # Where names are sparse anyway, a gap says nothing.
         spacing = centres.spacing(shores, land)
-        is_open = (gaps > 3 * spacing) & (gaps > 2000)
-        widths[waters[is_open]] = 3 * gaps[is_open].clip(max=_WIDEST_GAP)
+        is_open = (gaps > 3 * spacing) & (gaps > 2000) & (gaps < _WIDEST_GAP)
+        is_open |= is_usually_wide[waters] & (gaps < _WIDEST_GAP)
+        widths[waters[is_open]] = 4 * gaps[is_open].clip(min=100)
     return widths
 
 
@@ -268,6 +265,24 @@ def _suburbs(rows: fame.Described, zooms: Floats, usual: Floats) -> Floats:
     costs = zooms[towns] + 4 * centres.metres(suburbs, towns) / _SUBURB_REACH
     owners = towns[_first_of_each(suburbs, costs)]
     return np.asarray(1.5 * np.log10(1 + np.bincount(owners, minlength=len(usual))))
+
+
+def _satellites(rows: fame.Described, zooms: Floats, usual: Floats) -> Floats:
+    """Zooms lost by a town that a small-scale map shows as part of its greater neighbour."""
+    towns = np.flatnonzero((rows.groups == "settlement") & (usual <= _RULES["town"].zoom))
+    lesser, greater = rows.centres.within(towns, towns, _SATELLITE_REACH)
+    lost = np.zeros(len(zooms))
+    lost[lesser[zooms[greater] < zooms[lesser]]] = 2
+    return lost
+
+
+def _repeats_a_station(rows: fame.Described, zooms: Floats) -> NDArray[np.bool_]:
+    """A station is often mapped once for each operator and building, under names that overlap."""
+    stations = np.flatnonzero((rows.categories == "railway station") & np.isfinite(zooms))
+    repeats = np.zeros(len(zooms), dtype=bool)
+    for one, other in zip(*rows.centres.within(stations, stations, _STATION_REACH), strict=True):
+        repeats[one] |= set(rows.keys[one].split()) > set(rows.keys[other].split())
+    return repeats
 
 
 def _first_of_each(keys: Rows, costs: Floats) -> Rows:

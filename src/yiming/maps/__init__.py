@@ -1,7 +1,8 @@
-"""Bilingual maps of a table of places: one web page, or a picture for print."""
+"""Bilingual maps of a table of places: one web page, or a sheet for print."""
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,75 +10,151 @@ from yiming.errors import InputError
 from yiming.formats import Table, atomic_path, check_output
 from yiming.formats.files import AnyPath
 from yiming.formats.geometry import locate
-from yiming.maps.scene import Bounds, scene_of
-from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, translations_of
+from yiming.formats.provenance import extract_of
+from yiming.maps.scene import Bounds, Scene, scene_of
+from yiming.maps.sheet_options import SheetOptions
+from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, read_places, translations_of
 
 if TYPE_CHECKING:
     from yiming.translator import Translator
 
+__all__ = ["MAX_ROWS", "SheetOptions", "check_map_output", "draw_map", "read_scene"]
+
 MAX_ROWS = 1_000_000
-_PICTURES = (".png", ".svg", ".pdf")
+_SHEETS = (".png", ".svg", ".pdf")
 _PAGES = (".html", ".htm")
 
 
-def check_map_output(path: AnyPath) -> None:
+def check_map_output(path: AnyPath, options: SheetOptions = SheetOptions()) -> None:  # noqa: B008
     """Refuse a map that cannot be drawn here, before the work of translating its names."""
     suffix = Path(path).suffix.lower()
-    if suffix not in _PAGES + _PICTURES:
+    if suffix not in _PAGES + _SHEETS:
         raise InputError(f"cannot draw {path}; end its name in .html, .png, .svg or .pdf")
     check_output(path)
-    if suffix in _PICTURES:
-        from yiming.maps.fonts import chinese_families
+    options.check()
+    if suffix in _SHEETS:
+        from yiming.maps.fonts import chinese_family
 
-        chinese_families()
+        chinese_family()
+    elif options != SheetOptions():
+        raise InputError(
+            f"{path} has no page, scale, resolution, grid or legend; "
+            "leave those options out, or write .pdf, .svg or .png"
+        )
 
 
-def draw_map(
-    table: Table,
-    path: AnyPath,
+def read_scene(
+    table: Table | AnyPath,
     columns: Columns = USUAL_COLUMNS,
     *,
     translator: Translator | None = None,
+    redraft: bool | None = None,
     category: str = "",
     country: str = "",
-    title: str | None = None,
-    credit: str | None = None,
     bbox: Bounds | None = None,
-) -> None:
-    """Draw a table as .html, .png, .svg or .pdf.
+    only: Collection[str] = (),
+    without: Collection[str] = (),
+    backdrop: AnyPath | None = None,
+) -> Scene:
+    """What a map of a table or file shows. The arguments are those of `draw_map`.
 
-    The table is translated first if it has not been, or if a `translator` is given.
-    `bbox` is west, south, east and north in degrees; by default the map shows the bulk of the data.
+    >>> scene = read_scene("examples/lakeside.geojson")
+    >>> scene.places[scene.ranking.features()[0]].name
+    'Snow Hill'
     """
-    check_map_output(path)
+    from yiming.translator.decided import decided_table
+
+    if not isinstance(table, Table):
+        table = read_places(table, columns=columns)
     if len(table) > MAX_ROWS:
         raise InputError(
             f"{table.source} has {len(table):,} rows, over the {MAX_ROWS:,} that a map holds; "
             "cut out the area to draw"
         )
-    places = places_of(table, columns, category=category, country=country)
     positions = locate(table)
     if positions is None:
         raise InputError(
             f"{table.source} has no positions; give it geometry, or columns named lat and lon"
         )
-    translations = translations_of(table)
-    if translations is None or translator:
-        from yiming.translator import Translator
+    decided, labels = decided_table(
+        table,
+        [table.source] if Path(table.source).is_file() else [],
+        translator,
+        columns,
+        category=category,
+        country=country,
+        redraft=translator is not None if redraft is None else redraft,
+    )
+    scene = scene_of(
+        decided,
+        places_of(decided, columns, category=category, country=country),
+        positions,
+        translations_of(decided) or (),
+        bbox,
+        labels=labels,
+        only=only,
+        without=without,
+        extract=Path(backdrop) if backdrop else extract_of(table),
+    )
+    stem = Path(table.source).name.partition(".")[0]
+    return scene._replace(title=stem.replace("-", " ").replace("_", " ").title())
 
-        translations = (translator or Translator()).translate_places(places, positions)
-    scene = scene_of(table, places, positions, translations, bbox)
-    if title is None:
-        title = (
-            Path(table.source).name.partition(".")[0].replace("-", " ").replace("_", " ").title()
-        )
-    scene = scene._replace(title=title, credit=scene.credit if credit is None else credit)
+
+def draw_map(
+    table: Table | AnyPath,
+    path: AnyPath,
+    columns: Columns = USUAL_COLUMNS,
+    *,
+    translator: Translator | None = None,
+    redraft: bool | None = None,
+    category: str = "",
+    country: str = "",
+    title: str | None = None,
+    credit: str | None = None,
+    bbox: Bounds | None = None,
+    only: Collection[str] = (),
+    without: Collection[str] = (),
+    backdrop: AnyPath | None = None,
+    page: str | None = None,
+    scale: int | None = None,
+    dpi: int | None = None,
+    grid: bool = False,
+    legend: bool = True,
+) -> None:
+    """Draw a table, or a file of places, as .html, .png, .svg or .pdf.
+
+    Every decision applies: the translator's, the file's own and those kept beside it. A table that
+    is translated keeps its drafts unless `redraft` is set, as it is by default with a `translator`.
+    `bbox` is west, south, east and north in degrees; by default the map shows the bulk of the data.
+    `only` and `without` list the categories that are named or not. `backdrop` is an OpenStreetMap
+    extract whose unnamed features lie under the table's. The last five are `SheetOptions`.
+
+    >>> draw_map("examples/lakeside.geojson", "lakeside.pdf", page="A4", grid=True)
+    """
+    options = SheetOptions(page, scale, dpi, grid, legend)
+    check_map_output(path, options)
+    scene = read_scene(
+        table,
+        columns,
+        translator=translator,
+        redraft=redraft,
+        category=category,
+        country=country,
+        bbox=bbox,
+        only=only,
+        without=without,
+        backdrop=backdrop,
+    )
+    scene = scene._replace(
+        title=scene.title if title is None else title,
+        credit=scene.credit if credit is None else credit,
+    )
     with atomic_path(path) as file:
         if file.suffix.lower() in _PAGES:
             from yiming.maps.web import page_of
 
             file.write_text(page_of(scene), encoding="utf-8")
         else:
-            from yiming.maps.picture import save_picture
+            from yiming.maps.printing import print_sheet
 
-            save_picture(scene, file)
+            print_sheet(scene, options, file)

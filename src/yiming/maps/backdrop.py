@@ -1,5 +1,6 @@
 """The roads, water and buildings of an OpenStreetMap extract that have no name."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,64 +8,61 @@ import shapely
 
 from yiming.formats import Table
 from yiming.formats.geometry import Geometries
-from yiming.formats.osm import (
-    Bounds,
-    Extract,
-    Tags,
-    category_tag,
-    is_named,
-    read_bounds,
-    read_features,
-)
-from yiming.maps.style import KIND_NUMBERS, KINDS, kind_of
-
-__all__ = ["Backdrop", "Bounds", "backdrop_of"]
+from yiming.formats.osm import category_tag, is_from_osm, is_named, read_bounds, read_features
+from yiming.formats.provenance import extract_of
+from yiming.geography.attributes import UNDERGROUND_KEYS, is_underground
+from yiming.maps.projection import Bounds
+from yiming.maps.style import KIND_NUMBERS, KINDS, kind_below_ground, kind_of
+from yiming.progress import log
 
 _DRAWN_KEYS = (
     "highway", "railway", "waterway", "natural", "landuse", "leisure", "building", "amenity",
     "man_made",
 )  # fmt: skip
+_PAVEMENTS = ("sidewalk", "crossing")
 _HAIR = 1e-7
 
 
 class Backdrop(NamedTuple):
     geometries: Geometries
     kinds: list[int]
+    refs: list[str]
+    """Each road's route numbers."""
     frame: Bounds | None
-    hidden_rows: list[int]
-    """Rivers and railways that run underground, and relations whose ways are drawn anyway."""
 
 
-def backdrop_of(table: Table) -> Backdrop:
-    """What the table's file has besides its rows. Only an extract has anything."""
-    if not isinstance(table.original, Extract):
-        return Backdrop(np.array([], dtype=object), [], None, [])
-    frame = read_bounds(table.original.path)
-    geometries, kinds, coasts = [], [], []
-    for _, tags, geometry in read_features(table.original.path, _is_drawn):
-        kind = kind_of(category_tag(tags))
+def backdrop_of(table: Table, extract: Path | None = None) -> Backdrop:
+    """What `extract`, or else the extract that the table was made from, has besides its names."""
+    if not (extract := extract or extract_of(table)):
+        if is_from_osm(table):
+            log.warning(
+                "The extract that %s was made from is not here, so the map lacks its unnamed "
+                "roads, buildings and water. Put it beside the file, or give --backdrop.",
+                table.source,
+            )
+        return Backdrop(np.array([], dtype=object), [], [], None)
+    geometries, kinds, refs, coasts = [], [], [], []
+    for _, tags, geometry in read_features(extract, _is_drawn):
+        is_below = is_underground(*(tags.get(key, "") for key in UNDERGROUND_KEYS))
+        kind = (kind_below_ground if is_below else kind_of)(category_tag(tags))
         if tags.get("natural") == "coastline":
             coasts.append(geometry)
-        elif not KINDS[kind].hidden and KINDS[kind].name != "other" and not _is_buried(tags):
+        elif not KINDS[kind].hidden and KINDS[kind].name != "other":
             geometries.append(geometry)
             kinds.append(kind)
+            refs.append(tags.get("ref", ""))
+    frame = read_bounds(extract)
     seas = _seas([c for c in coasts if isinstance(c, shapely.LineString)], frame)
     kinds += [KIND_NUMBERS["sea"]] * len(seas)
-    rows = enumerate(table.frame["tags"])
-    hidden = [row for row, tags in rows if _is_buried(tags) or tags.get("type") == "waterway"]
-    return Backdrop(np.array(geometries + seas, dtype=object), kinds, frame, hidden)
-
-
-def _is_buried(tags: Tags) -> bool:
-    is_below = tags.get("tunnel", "no") != "no" or tags.get("layer", "").startswith("-")
-    is_line = "waterway" in tags or tags.get("railway", "station") != "station"
-    return is_below and is_line and "highway" not in tags
+    return Backdrop(
+        np.array(geometries + seas, dtype=object), kinds, refs + [""] * len(seas), frame
+    )
 
 
 def _is_drawn(tags: Any) -> bool:
     if is_named(tags):
         return bool(tags.get("natural") == "coastline")
-    return any(key in tags for key in _DRAWN_KEYS) and tags.get("footway") != "sidewalk"
+    return any(key in tags for key in _DRAWN_KEYS) and tags.get("footway") not in _PAVEMENTS
 
 
 def _seas(coasts: list[shapely.LineString], frame: Bounds | None) -> list[shapely.Polygon]:

@@ -6,12 +6,12 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from yiming.names.categories import category_of, group_of
+from yiming.geography.matching import best_match
 
 LAND = "#f7f4ed"
+BEYOND = "#e6e3dc"
+"""What lies outside an extract."""
 NOTE = "中文地名为译名草稿 Chinese names are unofficial drafts"
-METRES_PER_PIXEL = 156543.034
-"""At zoom 0; each zoom halves it."""
 
 
 class Kind(NamedTuple):
@@ -31,7 +31,8 @@ class Kind(NamedTuple):
     ink: str = "#45413b"
     size: float = 12
     bold: bool = False
-    zoom: float = 20
+    shield: str | None = None
+    legend: Sequence[str] = ()
 
 
 KINDS = [
@@ -47,10 +48,11 @@ KIND_NUMBERS = {kind.name: number for number, kind in enumerate(KINDS)}
 @cache
 def kind_of(category: str) -> int:
     """The position in KINDS of a category in any of the forms that a row may have."""
-    written = category.lower()
-    canonical = category_of(category)
-    key = written[: written.find("=") + 1]
-    # A park is a park even if its tag is landuse=cemetery, but a bus route is no road.
-    hides = _MATCHES.get(key) == KIND_NUMBERS["hidden"]
-    tried = (written, hides and key, canonical, "@" + group_of(canonical), key)
-    return next((_MATCHES[each] for each in tried if each in _MATCHES), KIND_NUMBERS["other"])
+    found = best_match(_MATCHES, category)
+    return KIND_NUMBERS["other"] if found is None else found
+
+
+def kind_below_ground(category: str) -> int:
+    """A road in a tunnel is drawn as one. A buried river, railway or footway is not drawn."""
+    is_road = KINDS[kind_of(category)].casing or kind_of(category) == KIND_NUMBERS["tunnel"]
+    return KIND_NUMBERS["tunnel" if is_road and category != "highway=service" else "hidden"]

@@ -4,27 +4,32 @@ import base64
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import jinja2
 import numpy as np
 import opencc
 import shapely
 
+from yiming.geography import aliases_of, localities_of
+from yiming.geography.plain_words import category_words, flag_words, source_words
+from yiming.geography.prominence import LAST_ZOOM
 from yiming.maps.scene import Scene
-from yiming.maps.style import KINDS, LAND, NOTE
+from yiming.maps.style import BEYOND, KINDS, LAND, NOTE
 from yiming.names.chinese import is_chinese, simplified
 from yiming.names.datafiles import read_rows, split_cell
 from yiming.names.pinyin import spellings_of
 
 STATIC = Path(__file__).with_name("static")
-SCRIPTS = ("leaflet/leaflet.js", "labels.js", "map.js", "search.js")
+SCRIPTS = ("leaflet/leaflet.js", "labels.js", "base.js", "map.js", "search.js")
 STYLES = ("leaflet/leaflet.css", "map.css")
 """The files under STATIC that a page must load, in order, to call `YimingMap.create`."""
 
 _UNITS_PER_METRE = 4
+
+Value = TypeVar("Value", bound=Hashable)
 
 
 def map_data(scene: Scene) -> dict[str, Any]:
@@ -48,11 +53,12 @@ def map_data(scene: Scene) -> dict[str, Any]:
             found[owner].append(numbers[start:end])
         return found
 
-    shapes = paths([geometry for _, _, geometry in scene.shapes])
-    lines = paths([line for _, _, line in scene.labels])
+    shapes = paths([shape.geometry for shape in scene.shapes])
+    lines = paths([label.line for label in scene.labels])
     return {
         "land": LAND,
-        "kinds": [kind._replace(match=())._asdict() for kind in KINDS],
+        "beyond": BEYOND,
+        "kinds": [kind._replace(match=(), legend=())._asdict() for kind in KINDS],
         "credit": " · ".join(filter(None, (scene.credit, NOTE))),
         "corner": corner.tolist(),
         "unit": 1 / _UNITS_PER_METRE,
@@ -61,17 +67,20 @@ def map_data(scene: Scene) -> dict[str, Any]:
         "names": [place.name for place in scene.places],
         "chinese": [translation.name_zh for translation in scene.translations],
         "rowKinds": scene.kinds,
+        "features": scene.ranking.feature.tolist(),
+        "zooms": (LAST_ZOOM - scene.ranking.prominence).round(1).tolist(),
+        "lastZoom": LAST_ZOOM,
         "anchors": units(scene.anchors),
         "unlocated": np.flatnonzero(np.isnan(scene.anchors[:, 0])).tolist(),
+        "outside": np.flatnonzero(scene.outside).tolist(),
         "dots": scene.dots.astype(int).tolist(),
         "shapes": [
-            [kind, row, int(geometry.area > 0), own]
+            [kind, row, int(shapely.get_dimensions(geometry) == 2), own]
             for (kind, row, geometry), own in zip(scene.shapes, shapes, strict=True)
         ],
-        "labels": [
-            [round(zoom, 1), row, *own]
-            for (zoom, row, _), own in zip(scene.labels, lines, strict=True)
-        ],
+        "labels": [[label.row, *own] for label, own in zip(scene.labels, lines, strict=True)],
+        "inside": {label.row: units(label.inside) for label in scene.labels if label.inside},
+        "labelStates": scene.label_states,
     }
 
 
@@ -99,24 +108,32 @@ def search_tables(chinese: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def _details(scene: Scene) -> list[list[Any]]:
-    """What a click shows of each row. Its origin is the nearest row of the origin's name."""
-    rows_named = defaultdict(list)
-    for row, place in enumerate(scene.places):
-        rows_named[place.name].append(row)
-    details = []
-    for row, (place, answer) in enumerate(zip(scene.places, scene.translations, strict=True)):
-        origin: list[Any] = []
-        if answer.origin:
-            rows = [other for other in rows_named[answer.origin] if other != row]
-            metres = np.hypot(*(scene.anchors[rows] - scene.anchors[row]).T)
-            nearest = rows[np.argmin(np.nan_to_num(metres, nan=np.inf))] if rows else None
-            origin = [answer.origin, nearest]
-        percent = round(100 * answer.confidence)
-        details.append(
-            [place.category, answer.source, percent, answer.alternatives, answer.flags, *origin]
-        )
-    return details
+def _details(scene: Scene) -> dict[str, Any]:
+    """What the page says of each row besides its names, by column."""
+    translations = scene.translations
+    localities = localities_of(
+        scene.table, scene.places, scene.positions, translations, scene.ranking
+    )
+    return {
+        "ids": [place.id for place in scene.places],
+        "aliases": aliases_of(scene.table, scene.places),
+        "categories": interned(map(category_words, scene.ranking.categories)),
+        "localities": interned(each and (each.name, each.name_zh) for each in localities),
+        "directions": interned(each and each.phrase for each in localities),
+        "sources": interned(source_words(each.source) for each in translations),
+        "flags": interned(tuple(map(flag_words, each.flags)) for each in translations),
+        "percents": [round(100 * each.confidence) for each in translations],
+        "alternatives": ["、".join(each.alternatives) for each in translations],
+        "originNames": {row: each.origin for row, each in enumerate(translations) if each.origin},
+        "originRows": scene.ranking.origins,
+    }
+
+
+def interned(column: Iterable[Value]) -> dict[str, Any]:
+    """A column of few distinct values, as those values and each row's index among them."""
+    numbers: dict[Value, int] = {}
+    rows = [numbers.setdefault(value, len(numbers)) for value in column]
+    return {"values": list(numbers), "rows": rows}
 
 
 def page_of(scene: Scene) -> str:
@@ -130,6 +147,7 @@ def page_of(scene: Scene) -> str:
 
     script, style = joined(*SCRIPTS, "page.js"), joined(*STYLES, "page.css")
     data = map_data(scene) | {"details": _details(scene)}
+    data["search"] = search_tables(data["chinese"])
     return (
         jinja2.Environment(autoescape=True)
         .from_string(joined("page.html"))

@@ -1,15 +1,17 @@
-// Choosing the labels of one view: the most important first, and none over another.
-// maps/labels.py does the same for print, where the scale and the fonts are known beforehand.
+// Choosing the labels of one view: the most prominent first, and none over another.
+// maps/placement.py does the same for print, where the scale and the fonts are known beforehand.
 "use strict";
 
 const YimingLabels = (() => {
-  const CELL = 3; // Pixels on a side of one cell of the space that labels claim.
-  const REPEAT = 320; // Pixels between two labels of one name.
+  const CELL = 2; // Pixels on a side of one cell of the space that labels claim.
+  const REPEAT = 420; // Pixels between two labels of one name.
   const ENGLISH = 0.8; // The size of the English line under a Chinese one.
-  const LEADING = 1.2;
+  const LEADING = 1.15;
+  const LONGEST_LINE = 24; // Letters, past which an English name takes two lines.
   const STRAIGHT = 0.97; // The least ratio of a stretch's chord to its length.
   const MOST = 300; // Labels on a million pixels, halved for each zoom that they are early,
   const FEWEST = 24; // down to this.
+  const WAITING = 80; // How many of the next labels' anchors a label tries to leave uncovered.
 
   /** The pixels that labels have claimed. */
   class Space {
@@ -46,11 +48,13 @@ const YimingLabels = (() => {
     }
   }
 
+  const pairs = (numbers = []) => Array.from({ length: numbers.length / 2 }, (_, n) => numbers.slice(2 * n, 2 * n + 2));
+
   /** Upright boxes that cover a label, which may be turned. */
   function boxesOf({ x, y, angle }, width, height) {
     if (!angle) return [[x, y, width, height]];
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-    const count = Math.ceil((2 * width) / height);
+    const count = Math.ceil((3 * width) / height);
     const step = width / count;
     const across = step * Math.abs(cos) + height * Math.abs(sin);
     const down = step * Math.abs(sin) + height * Math.abs(cos);
@@ -60,10 +64,13 @@ const YimingLabels = (() => {
     });
   }
 
-  /** Places round a dot, or on an area's anchor. */
+  /** Places round a dot, or on and just beside the anchor of an area. The best comes first. */
   function spotsAround([x, y], isDot, width, height) {
-    const [dx, dy] = [width / 2 + 7, height / 2 + 6];
-    const offsets = isDot ? [[dx, 0], [-dx, 0], [0, -dy], [0, dy]] : [[0, 0], [0, -dy], [0, dy]];
+    const [dx, dy] = isDot ? [width / 2 + 7, height / 2 + 6] : [width / 2 - 4, height / 2 - 2];
+    const corner = [isDot ? dx - 2 : dx, isDot ? dy - 4 : dy];
+    const steps = [[1, 0], [-1, 0], [0, -1], [0, 1]].map(([right, down]) => [right * dx, down * dy]);
+    const corners = [[1, -1], [1, 1], [-1, -1], [-1, 1]].map(([right, down]) => [right * corner[0], down * corner[1]]);
+    const offsets = isDot ? [...steps, ...corners] : [[0, 0], ...steps.reverse(), ...corners];
     return offsets.map(([right, down]) => ({ x: x + right, y: y + down, angle: 0 }));
   }
 
@@ -85,7 +92,7 @@ const YimingLabels = (() => {
     const [start, middle, end] = [walker(), walker(), walker()];
     const slack = reached.at(-1) - width;
     const spots = [];
-    for (let from = (slack / 2) % 16; from >= 0 && from <= slack; from += 16) {
+    for (let from = (slack / 2) % 12; from >= 0 && from <= slack; from += 12) {
       const [x, y] = middle(from + width / 2);
       if (!inView(x, y)) continue;
       const [[x0, y0], [x1, y1]] = [start(from), end(from + width)];
@@ -99,53 +106,121 @@ const YimingLabels = (() => {
       .map(([, spot]) => spot);
   }
 
-  /**
-   * The labels to write. `view` has the size and zoom of the map, the boxes that are covered by
-   * controls, the `chosen` points, `pixel(x, y)`, and `lines(row)` and `width(text, size, bold)` for the text.
-   * A label is [zoom at which it is due, row, line if any]; one due at -Infinity always shows.
-   */
-  function place(labels, data, view) {
-    const space = new Space(view.size.x, view.size.y);
-    view.covered.forEach((box) => space.claim(box));
-    const inView = (x, y) => x >= 0 && y >= 0 && x <= view.size.x && y <= view.size.y;
-    const written = new Map();
-    const placed = [];
-    for (const [due, row, line] of labels) {
-      // A label that is not due yet needs more room round it, so it shows only where little does.
-      const early = Math.max(0, due - view.zoom);
-      const margin = 5 + 7 * Math.min(4, early);
-      if (placed.length >= Math.max(FEWEST, (MOST * view.size.x * view.size.y) / 1e6 / 2 ** early)) break;
-      const anchor = view.pixel(data.anchors[2 * row], data.anchors[2 * row + 1]);
-      const forced = due === -Infinity;
-      if (!line && !inView(...anchor)) continue;
-      if (!line && !forced && !space.isFree([...anchor, 6, 6], margin)) continue;
-      const kind = data.kinds[data.rowKinds[row]];
-      const texts = view.lines(row);
-      const sizes = texts.map((_, n) => (n ? Math.max(9.5, ENGLISH * kind.size) : kind.size));
-      const width = Math.max(...texts.map(([text], n) => view.width(text, sizes[n], kind.bold)));
-      const height = LEADING * sizes.reduce((sum, size) => sum + size, 0);
-      if (!texts.length) continue;
-      const points = [];
-      for (let n = 0; n < line?.length; n += 2) points.push(view.pixel(line[n], line[n + 1]));
-      const isDot = Boolean(data.dots[row]) || forced;
-      const spots = line ? spotsAlong(points, width, inView) : spotsAround(anchor, isDot, width, height);
-      if (forced && view.chosen.length > 1) {
-        // Keep clear of the line between a name and its origin.
-        const away = ({ x, y }) => view.chosen.reduce((sum, end) => sum + Math.hypot(end[0] - x, end[1] - y), 0);
-        spots.sort((a, b) => away(b) - away(a));
+  /** A long name as two lines, parted at the space nearest its middle. */
+  function wrapped(text) {
+    const offCentre = (index) => Math.abs(index - text.length / 2);
+    const spaces = text.length > LONGEST_LINE ? [...text.matchAll(/ /g)].map(({ index }) => index) : [];
+    const [cut] = spaces.sort((a, b) => offCentre(a) - offCentre(b));
+    return cut ? [text.slice(0, cut), text.slice(cut + 1)] : [text];
+  }
+
+  /** The lines of a label and the room that they take. A label long overdue is set larger. */
+  function setType(row, isAlongLine, kind, lead, view) {
+    const largest = kind.size * Math.min(1.3, Math.max(0.92, 0.9 + 0.04 * lead));
+    const lines = view.lines(row).flatMap(([name, lang], n) => {
+      const size = n ? Math.max(9.5, ENGLISH * largest) : largest;
+      return (isAlongLine ? [name] : wrapped(name)).map((text) => ({ text, lang, size, bold: kind.bold && !n }));
+    });
+    const width = Math.max(...lines.map(({ text, size, bold }) => view.width(text, size, bold)));
+    return { lines, width, height: LEADING * lines.reduce((sum, { size }) => sum + size, 0) };
+  }
+
+  /** The labels of one view, as they are placed one by one. */
+  class Layout {
+    placed = [];
+    #data;
+    #view;
+    #space;
+    #written = new Map();
+    #waiting = new Map();
+
+    constructor(data, view) {
+      [this.#data, this.#view] = [data, view];
+      this.#space = new Space(view.size.x, view.size.y);
+      view.covered.forEach((box) => this.#space.claim(box));
+      for (const [row, line] of data.labels) {
+        if (this.#waiting.size === WAITING) break;
+        if (!line && this.#inView(...this.#anchor(row))) this.#waiting.set(row, this.#anchor(row));
       }
-      const namesakes = written.get(data.names[row]) ?? [];
-      const fits = (spot) =>
-        namesakes.every((other) => Math.hypot(other.x - spot.x, other.y - spot.y) > REPEAT) &&
-        boxesOf(spot, width, height).every((box) => space.isFree(box, margin));
-      const spot = spots.find(fits) ?? (forced && spots[0]);
-      if (!spot) continue;
-      boxesOf(spot, width, height).forEach((box) => space.claim(box));
-      if (isDot) space.claim([...anchor, 8, 8]);
-      written.set(data.names[row], [...namesakes, spot]);
-      placed.push({ ...spot, row, kind, texts, sizes, anchor, isDot });
     }
-    return placed;
+
+    #anchor(row) {
+      return this.#view.pixel(this.#data.anchors[2 * row], this.#data.anchors[2 * row + 1]);
+    }
+
+    #inView = (x, y) => x >= 0 && y >= 0 && x <= this.#view.size.x && y <= this.#view.size.y;
+
+    /** Write a label if there is room. One that is `chosen` is written in any case. */
+    add(row, line, { margin = 1, chosen = false } = {}) {
+      const [data, view] = [this.#data, this.#view];
+      const anchor = this.#anchor(row);
+      const isDot = Boolean(data.dots[row]) || chosen;
+      this.#waiting.delete(row);
+      const inside = isDot ? [] : pairs(data.inside[row]).map((point) => view.pixel(...point));
+      if (!line && ![anchor, ...inside].some((point) => this.#inView(...point))) return;
+      if (isDot && !chosen && !this.#space.isFree([...anchor, 4, 4], margin / 2)) return;
+      if (!view.lines(row).length) return;
+      const kind = data.kinds[data.rowKinds[row]];
+      const { lines, width, height } = setType(row, Boolean(line), kind, view.zoom - data.zooms[row], view);
+      const spots = line
+        ? spotsAlong(pairs(line).map((point) => view.pixel(...point)), 0.8 * width, this.#inView)
+        : spotsAround(anchor, isDot, width, height).concat(inside.map(([x, y]) => ({ x, y, angle: 0 })));
+      const name = `${data.chinese[row]}\n${data.names[row]}`.toLowerCase();
+      const namesakes = this.#written.get(name) ?? [];
+      const free = spots.filter((spot) =>
+        namesakes.every((other) => Math.hypot(other.x - spot.x, other.y - spot.y) > REPEAT) &&
+        boxesOf(spot, width, height).every((box) => this.#space.isFree(box, margin)));
+      const cost = (spot) => (chosen ? this.#nearnessToLink(spot) : this.#harm(spot, width, height, row));
+      const costs = free.map((spot, n) => cost(spot) + 0.03 * n);
+      const spot = free[costs.indexOf(Math.min(...costs))] ?? (chosen && spots[0]);
+      if (!spot) return;
+      boxesOf(spot, width, height).forEach((box) => this.#space.claim(box));
+      if (isDot) this.#space.claim([...anchor, 7, 7]);
+      this.#written.set(name, [...namesakes, spot]);
+      this.placed.push({ ...spot, row, kind, lines, anchor, isDot });
+    }
+
+    /** How much a spot is in the way of the labels still to come, by their prominence. */
+    #harm(spot, width, height, row) {
+      const boxes = boxesOf(spot, width, height);
+      let harm = 0;
+      for (const [other, [x, y]] of this.#waiting) {
+        const gap = Math.min(...boxes.map((box) =>
+          Math.max((Math.abs(x - box[0]) - box[2] / 2) / 2, Math.abs(y - box[1]) - box[3] / 2)));
+        if (gap < 16) harm += (gap < 3 ? 1 : 0.25) * 1.5 ** (this.#data.zooms[row] - this.#data.zooms[other]);
+      }
+      return harm;
+    }
+
+    /** A chosen name keeps clear of the line between it and its origin. */
+    #nearnessToLink({ x, y }) {
+      const ends = this.#view.chosen.length > 1 ? this.#view.chosen.map((row) => this.#anchor(row)) : [];
+      return -ends.reduce((sum, end) => sum + Math.hypot(end[0] - x, end[1] - y), 0);
+    }
+  }
+
+  /**
+   * The labels to write. `view` has the map's `size` and `zoom`, the boxes that are `covered` by
+   * controls, the `chosen` rows, `pixel(x, y)`, and `lines(row)` and `width(text, size, bold)`.
+   */
+  function place(data, view) {
+    const layout = new Layout(data, view);
+    const stateOf = (row) => data.labelStates[data.features[row]];
+    for (const row of view.chosen) layout.add(row, null, { chosen: true });
+    for (const leader of Object.keys(data.labelStates).map(Number).filter((row) => stateOf(row) === "pinned")) {
+      // A pinned name with no room in its usual places is written level, at its anchor.
+      for (const [row, line] of data.labels) if (data.features[row] === leader) layout.add(row, line);
+      if (!layout.placed.some(({ row }) => data.features[row] === leader) && view.isOnMap(leader)) layout.add(leader);
+    }
+    const room = (MOST * view.size.x * view.size.y) / 1e6;
+    for (const [row, line] of data.labels) {
+      // A label that is not due yet needs more room round it, so it shows only where little does.
+      const early = Math.max(0, data.zooms[row] - view.zoom);
+      if (layout.placed.length >= Math.max(FEWEST, room / 2 ** early)) break;
+      const isSettled = stateOf(row) || (!line && view.chosen.includes(row));
+      if (!isSettled) layout.add(row, line, { margin: 2 + 2 * Math.min(3, early) ** 2 });
+    }
+    return layout.placed;
   }
 
   return { place };

@@ -3,10 +3,11 @@
 "use strict";
 
 const YimingMap = (() => {
-  const CRS = L.CRS.EPSG3857;
   const ACCENT = "#d9480f";
-  const BEYOND = "#e6e3dc"; // What lies outside an extract.
   const REACH = 10; // Pixels from a dot within which a click picks it.
+  const WHOLE_MAP = "全图 Whole map";
+  const OUTSIDE = "此地在地图范围之外 This place lies outside the map";
+  const UNLOCATED = "此地没有位置 This place has no position";
 
   function element(tag, className, text = "", lang = "") {
     const made = Object.assign(document.createElement(tag), { className, textContent: text });
@@ -14,26 +15,28 @@ const YimingMap = (() => {
     return made;
   }
 
-  const lineWidth = (kind, zoom) => Math.max(0.6, kind.width * 1.4 ** Math.min(3, zoom - 15));
-
   class BilingualMap {
     #data;
+    #plane;
     #map;
     #onSelect;
     #language = "both";
     #chosen = [];
-    #unlocated;
+    #absences;
     #dots;
     #labels = L.layerGroup();
     #highlight = L.layerGroup();
     #overlay = L.svg();
+    #notice = element("div", "yiming-notice");
     #rulerFont;
     #ruler = document.createElement("canvas").getContext("2d");
 
-    constructor(container, data, { onSelect = () => {} } = {}) {
-      this.#data = data;
-      this.#onSelect = onSelect;
-      this.#unlocated = new Set(data.unlocated);
+    constructor(container, data, { onSelect = () => {}, onMove = () => {} } = {}) {
+      [this.#data, this.#onSelect, this.#plane] = [data, onSelect, new YimingBase.Plane(data)];
+      this.#absences = new Map([
+        ...data.unlocated.map((row) => [row, UNLOCATED]),
+        ...data.outside.map((row) => [row, OUTSIDE]),
+      ]);
       this.#dots = [...data.dots.keys()].filter((row) => data.dots[row]);
       container.classList.add("yiming-map");
       container.style.background = data.land;
@@ -42,30 +45,40 @@ const YimingMap = (() => {
         renderer: L.canvas({ padding: 0.3 }),
         fadeAnimation: false,
         zoomControl: false,
-        zoomSnap: 0.25,
-        minZoom: 1,
+        zoomSnap: 0.05,
+        minZoom: 0,
         maxZoom: 20,
       }));
-      map.fitBounds(this.#latLngs(data.view), { animate: false });
-      if (data.frame?.every((edge, n) => edge === data.view[n])) {
-        // An extract fills the window, unless that would hide much of it.
-        const filling = map.getBoundsZoom(this.#latLngs(data.frame), true);
-        map.setZoom(Math.min(filling, map.getZoom() + 1), { animate: false });
-      }
-      this.#addShapes();
-      this.#addDots();
+      this.showAll();
+      YimingBase.addShapes(map, data, this.#plane);
+      YimingBase.addDots(map, data, this.#plane, this.#dots);
       this.#addControls();
       this.#highlight.addTo(map);
       this.#labels.addTo(map);
-      map.on("moveend", () => this.#writeLabels());
+      map.on("moveend", () => (this.#writeLabels(), onMove()));
       map.on("click", ({ containerPoint }) => onSelect(this.#dotAt(containerPoint)));
       new ResizeObserver(() => map.invalidateSize()).observe(container);
       this.#writeLabels();
     }
 
+    /** Go back to the opening view. */
+    showAll() {
+      this.#map.fitBounds(this.#plane.latLngs(this.#data.view), { animate: false });
+    }
+
     /** Give rows new Chinese names: {row: name}. */
     rename(names) {
       Object.assign(this.#data.chinese, names);
+      this.#writeLabels();
+    }
+
+    /** Say whose labels are "pinned" or "hidden": {row: state}. Any other state is automatic. */
+    setLabelStates(states) {
+      for (const [row, state] of Object.entries(states)) {
+        const feature = this.#data.features[row];
+        if (state === "pinned" || state === "hidden") this.#data.labelStates[feature] = state;
+        else delete this.#data.labelStates[feature];
+      }
       this.#writeLabels();
     }
 
@@ -75,137 +88,118 @@ const YimingMap = (() => {
       this.#writeLabels();
     }
 
-    /** Mark a row, or none (null), with a line to its origin; bring both into view if need be. */
-    select(row, origin = null, { move = true } = {}) {
-      const located = (each) => each !== null && !this.#unlocated.has(each);
-      this.#chosen = located(row) ? [row, origin].filter(located) : [];
-      this.#highlight.clearLayers();
-      const mark = (layer) => this.#highlight.addLayer(layer);
-      const style = { color: ACCENT, weight: 2, interactive: false, renderer: this.#overlay };
-      const places = this.#chosen.map((each) => this.#anchor(each));
-      for (const [, own, , paths] of this.#data.shapes) {
-        if (own !== this.#chosen[0]) continue;
-        mark(L.polyline(paths.map((path) => this.#latLngs(path)), { ...style, weight: 4, opacity: 0.45 }));
-      }
-      if (places.length > 1) {
-        mark(L.polyline(places, { ...style, dashArray: "6 5", className: "yiming-link" }));
-      }
-      places.forEach((place, n) => {
-        mark(L.circleMarker(place, { ...style, radius: 5, fillOpacity: 1, fillColor: n ? "#fff" : ACCENT }));
+    /** Why a row cannot be shown, in both languages; undefined if it can. */
+    absence(row) {
+      return this.#absences.get(row);
+    }
+
+    /** The rows whose anchors are in view. */
+    rowsInView() {
+      const [pixel, size, { anchors, names }] = [this.#viewPixels(), this.#map.getSize(), this.#data];
+      return [...names.keys()].filter((row) => {
+        const [x, y] = pixel(anchors[2 * row], anchors[2 * row + 1]);
+        return x >= 0 && y >= 0 && x <= size.x && y <= size.y && !this.#absences.has(row);
       });
-      if (move && places.length) {
-        const due = this.#data.labels.find((label) => label[1] === row)?.[0] ?? 16;
-        const maxZoom = Math.max(this.#map.getZoom(), Math.min(18, Math.max(due, 4)));
-        const inner = this.#map.getBounds().pad(-0.15);
-        if (this.#map.getZoom() < maxZoom - 1 || !places.every((place) => inner.contains(place))) {
-          this.#map.fitBounds(places, { maxZoom, padding: [90, 90], animate: false });
-        }
-      }
+    }
+
+    /**
+     * Mark a row's feature, or none (null), with a line to its origin. With `move`, both are brought
+     * into view; without, the map only slides if the feature is under a panel.
+     */
+    select(row, origin = null, { move = true } = {}) {
+      const isShown = (each) => each !== null && !this.#absences.has(each);
+      this.#chosen = isShown(row) ? [row, origin].filter(isShown) : [];
+      this.#notice.textContent = this.absence(row) ?? "";
+      const places = this.#chosen.map((each) => this.#anchor(each));
+      this.#mark(places);
+      if (places.length) this.#reveal(row, move ? places : places.slice(0, 1), move);
       this.#writeLabels();
     }
 
-    #latLng(x, y) {
-      const { corner, unit } = this.#data;
-      return CRS.unproject(L.point(corner[0] + x * unit, corner[1] + y * unit));
+    #mark(places) {
+      const { shapes, features } = this.#data;
+      const style = { color: ACCENT, weight: 2, interactive: false, renderer: this.#overlay };
+      const mark = (layer) => this.#highlight.addLayer(layer);
+      this.#highlight.clearLayers();
+      if (!places.length) return;
+      for (const [, row, , paths] of shapes) {
+        if (row < 0 || features[row] !== features[this.#chosen[0]]) continue;
+        const lines = paths.map((path) => this.#plane.latLngs(path));
+        mark(L.polyline(lines, { ...style, weight: 4, opacity: 0.45, className: "yiming-outline" }));
+      }
+      if (places.length > 1) mark(L.polyline(places, { ...style, dashArray: "6 5", className: "yiming-link" }));
+      places.forEach((place, n) => {
+        const fillColor = n ? "#fff" : ACCENT;
+        mark(L.circleMarker(place, { ...style, radius: 5, fillOpacity: 1, fillColor, className: "yiming-mark" }));
+      });
     }
 
-    #latLngs(path) {
-      return Array.from({ length: path.length / 2 }, (_, n) => this.#latLng(path[2 * n], path[2 * n + 1]));
+    /** Bring places into the part of the map that no panel covers. */
+    #reveal(row, places, mayZoom) {
+      const [map, size] = [this.#map, this.#map.getSize()];
+      const [left, top, right, bottom] = this.#clearBox();
+      const [dx, dy] = [Math.min(110, (right - left) / 3), Math.min(70, (bottom - top) / 3)];
+      const room = { paddingTopLeft: [left + dx, top + dy], paddingBottomRight: [size.x - right + dx, size.y - bottom + dy] };
+      const slack = mayZoom ? 0.9 : 0.2;
+      const isClear = places.map((place) => map.latLngToContainerPoint(place)).every(({ x, y }) =>
+        x > left + slack * dx && x < right - slack * dx && y > top + slack * dy && y < bottom - slack * dy);
+      const maxZoom = Math.max(map.getZoom(), Math.min(18, this.#data.zooms[row] + 2.5));
+      if (mayZoom && (!isClear || map.getZoom() < maxZoom - 1)) {
+        map.fitBounds(places, { ...room, maxZoom, animate: false });
+      } else if (!isClear && this.#panels().length) {
+        const { x, y } = map.latLngToContainerPoint(places[0]);
+        const isNear = ([west, north, east, south]) => x > west - dx && x < east + dx && y > north - 20 && y < south + 20;
+        if (this.#panels().some(isNear)) map.panInside(places[0], { ...room, animate: false });
+      }
+    }
+
+    /** The left, top, right and bottom of what `selector` finds, in the map's pixels. */
+    #boxes(selector) {
+      const { left, top } = this.#map.getContainer().getBoundingClientRect();
+      return [...document.querySelectorAll(selector)]
+        .map((each) => each.getBoundingClientRect())
+        .filter(({ width, height }) => width && height)
+        .map((box) => [box.left - left, box.top - top, box.right - left, box.bottom - top]);
+    }
+
+    #panels() {
+      return this.#boxes(".yiming-over-map");
+    }
+
+    /** The largest box that is left when each panel is cut off by a straight edge. */
+    #clearBox() {
+      const { x, y } = this.#map.getSize();
+      const area = ([left, top, right, bottom]) => Math.max(0, right - left) * Math.max(0, bottom - top);
+      const cut = ([left, top, right, bottom], panel) => [
+        [Math.max(left, panel[2]), top, right, bottom],
+        [left, Math.max(top, panel[3]), right, bottom],
+        [left, top, Math.min(right, panel[0]), bottom],
+        [left, top, right, Math.min(bottom, panel[1])],
+      ].sort((a, b) => area(b) - area(a))[0];
+      return this.#panels().reduce(cut, [0, 0, x, y]);
     }
 
     #anchor(row) {
-      return this.#latLng(this.#data.anchors[2 * row], this.#data.anchors[2 * row + 1]);
-    }
-
-    /** A function from the data's units to pixels at a zoom, counted from `topLeft`. */
-    #pixels(zoom, topLeft) {
-      const { x, y } = CRS.latLngToPoint(this.#latLng(0, 0), zoom).subtract(topLeft);
-      const scale = (this.#data.unit * CRS.scale(zoom)) / (2 * Math.PI * CRS.projection.R);
-      return (east, north) => [x + east * scale, y - north * scale];
+      return this.#plane.latLng(this.#data.anchors[2 * row], this.#data.anchors[2 * row + 1]);
     }
 
     #viewPixels() {
-      return this.#pixels(this.#map.getZoom(), this.#map.getPixelBounds().min);
-    }
-
-    /** One path for each kind's areas, then all casings, then all lines. */
-    #addShapes() {
-      const { kinds, shapes, frame } = this.#data;
-      const plain = { interactive: false, fillOpacity: 1, fillRule: "nonzero", smoothFactor: 0.5 };
-      const [lines, areas] = [kinds.map(() => []), kinds.map(() => [])];
-      for (const [kind, , isArea, paths] of shapes) {
-        (isArea ? areas : lines)[kind].push(...paths.map((path) => this.#latLngs(path)));
-      }
-      const layers = [];
-      const add = (draw, paths, kind, color, weight, more = {}) => {
-        if (!color || !paths.length) return;
-        layers.push({ kind, weight, path: draw(paths, { ...plain, color, ...more }).addTo(this.#map) });
-      };
-      kinds.forEach((kind, n) => {
-        const outline = kind.casing ?? kind.stroke ?? kind.fill;
-        add(L.polygon, areas[n], kind, outline, () => 0.6, { fillColor: kind.fill });
-      });
-      kinds.forEach((kind, n) => {
-        const bare = (zoom) => lineWidth(kind, zoom);
-        if (!kind.casing) add(L.polyline, lines[n], kind, kind.stroke, bare, { dashArray: kind.dash?.join(" ") });
-      });
-      for (const [color, extra] of [["casing", 1.4], ["stroke", 0]]) {
-        kinds.forEach((kind, n) => {
-          if (kind.casing) add(L.polyline, lines[n], kind, kind[color], (zoom) => lineWidth(kind, zoom) + extra);
-        });
-      }
-      if (frame) {
-        const corners = (box) => [box.getSouthWest(), box.getNorthWest(), box.getNorthEast(), box.getSouthEast()];
-        const rings = [L.latLngBounds([-85, -540], [85, 540]), L.latLngBounds(this.#latLngs(frame))].map(corners);
-        L.polygon(rings, { ...plain, fillRule: "evenodd", color: BEYOND, weight: 0 }).addTo(this.#map);
-      }
-      const restyle = () => {
-        const zoom = this.#map.getZoom();
-        for (const { kind, weight, path } of layers) {
-          const stroke = !frame || zoom >= kind.drawn_from;
-          path.setStyle({ stroke, fill: stroke && Boolean(path.options.fillColor), weight: weight(zoom) });
-        }
-      };
-      this.#map.on("zoomend", restyle);
-      restyle();
-    }
-
-    /** Every point, small. Where there is no other base, they draw the lie of the land. */
-    #addDots() {
-      const { anchors, kinds, rowKinds, frame } = this.#data;
-      const layer = L.gridLayer({ pane: "shadowPane", noWrap: true, tileSize: 512, maxZoom: 20 });
-      layer.createTile = (tile) => {
-        const canvas = element("canvas", "");
-        canvas.width = canvas.height = 512 * devicePixelRatio;
-        const pen = canvas.getContext("2d");
-        pen.scale(devicePixelRatio, devicePixelRatio);
-        pen.globalAlpha = 0.6;
-        const pixel = this.#pixels(tile.z, L.point(tile.x, tile.y).multiplyBy(512));
-        const radius = Math.min(2.2, Math.max(0.7, (tile.z - 4) / 3));
-        for (const row of this.#dots) {
-          const [x, y] = pixel(anchors[2 * row], anchors[2 * row + 1]);
-          const kind = kinds[rowKinds[row]];
-          if (x < -3 || y < -3 || x > 515 || y > 515 || (frame && tile.z < kind.zoom + 1)) continue;
-          pen.fillStyle = kind.dot;
-          if (radius < 1.5) {
-            pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
-          } else {
-            pen.beginPath();
-            pen.arc(x, y, radius, 0, 2 * Math.PI);
-            pen.fill();
-          }
-        }
-        return canvas;
-      };
-      layer.addTo(this.#map);
+      return this.#plane.pixels(this.#map.getZoom(), this.#map.getPixelBounds().min);
     }
 
     #addControls() {
-      const credit = L.control({ position: "bottomright" });
-      credit.onAdd = () => element("div", "yiming-credit", this.#data.credit);
-      for (const control of [credit, L.control.zoom({ position: "bottomright" }), L.control.scale({ imperial: false })]) {
-        control.addTo(this.#map);
-      }
+      const whole = element("button", "yiming-whole", "⌂");
+      Object.assign(whole, { type: "button", title: WHOLE_MAP, ariaLabel: WHOLE_MAP, onclick: () => this.showAll() });
+      L.DomEvent.disableClickPropagation(whole);
+      this.#notice.role = "status";
+      const control = (content, position) => Object.assign(L.control({ position }), { onAdd: () => content });
+      [
+        control(element("div", "yiming-credit", this.#data.credit), "bottomright"),
+        L.control.zoom({ position: "bottomright" }),
+        control(whole, "bottomright"),
+        L.control.scale({ imperial: false }),
+        control(this.#notice, "bottomleft"),
+      ].forEach((each) => each.addTo(this.#map));
     }
 
     #dotAt(point) {
@@ -229,20 +223,15 @@ const YimingMap = (() => {
 
     #writeLabels() {
       const map = this.#map;
-      const container = map.getContainer();
-      const { fontFamily } = getComputedStyle(container);
-      const { left, top } = container.getBoundingClientRect();
-      const covered = [...document.querySelectorAll(".leaflet-control, .yiming-over-map")]
-        .map((control) => control.getBoundingClientRect())
-        .map(({ x, y, width, height }) => [x - left + width / 2, y - top + height / 2, width, height]);
-      const pixel = this.#viewPixels();
-      const forced = this.#chosen.map((row) => [-Infinity, row]);
-      const placed = YimingLabels.place(forced.concat(this.#data.labels), this.#data, {
+      const { fontFamily } = getComputedStyle(map.getContainer());
+      const placed = YimingLabels.place(this.#data, {
         size: map.getSize(),
         zoom: map.getZoom(),
-        covered,
-        chosen: this.#chosen.map((row) => pixel(...this.#data.anchors.slice(2 * row, 2 * row + 2))),
-        pixel,
+        covered: this.#boxes(".leaflet-control, .yiming-over-map").map(([left, top, right, bottom]) =>
+          [(left + right) / 2, (top + bottom) / 2, right - left, bottom - top]),
+        chosen: this.#chosen,
+        isOnMap: (row) => !this.#absences.has(row),
+        pixel: this.#viewPixels(),
         lines: (row) => this.#lines(row),
         width: (text, size, bold) => {
           const font = `${bold ? 700 : 400} 100px ${fontFamily}`;
@@ -254,17 +243,17 @@ const YimingMap = (() => {
       for (const label of placed) this.#labels.addLayer(this.#marker(label));
     }
 
-    #marker({ row, kind, texts, sizes, x, y, angle, anchor, isDot }) {
+    #marker({ row, kind, lines, x, y, angle, anchor, isDot }) {
       const label = element("div", "yiming-label");
       label.dataset.row = row;
       label.classList.toggle("yiming-chosen", row === this.#chosen[0]);
-      texts.forEach(([text, lang], n) => {
-        label.appendChild(element("div", "", text, lang)).style.fontSize = `${sizes[n]}px`;
-      });
+      for (const { text, lang, size, bold } of lines) {
+        const { style } = label.appendChild(element("div", "", text, lang));
+        Object.assign(style, { fontSize: `${size}px`, fontWeight: bold ? 700 : 400 });
+      }
       const [dx, dy] = isDot ? [x - anchor[0], y - anchor[1]] : [0, 0];
       Object.assign(label.style, {
         color: kind.ink,
-        fontWeight: kind.bold ? 700 : 400,
         textAlign: dx > 0 ? "left" : dx < 0 ? "right" : "center",
         transform: `translate(-50%, -50%) translate(${dx}px, ${dy}px) rotate(${angle}rad)`,
       });
