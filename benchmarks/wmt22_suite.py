@@ -11,14 +11,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from yiming.evaluation.suites.suite import Item, Manifest, SetSpec, Suite, write_suite
+from yiming.evaluation.suites.suite import Manifest, SetSpec, Suite, SuiteItem, write_suite
 from yiming.formats import Table, read_lines, write_table
 
 TASKS = {"wmt22": "general", "ecommerce": "domain", "rocs": "robustness", "cocoa": "honorific"}
 
 
 def main(data: Path, output: Path, target: str) -> None:
-    items: dict[str, dict[str, Item]] = {name: {} for name in TASKS}
+    items: dict[str, dict[str, SuiteItem]] = {name: {} for name in TASKS}
     outputs: dict[str, list[dict[str, str]]] = {"wmt22": [], "rocs": [], "cocoa": []}
 
     def rows(name: str, language: str) -> list[dict[str, Any]]:
@@ -29,7 +29,7 @@ def main(data: Path, output: Path, target: str) -> None:
         key = str(row["seg"])
         if key not in items[name]:
             known = {field: row[field] for field in ("src", "ref", "src_lang", "tgt_lang")}
-            items[name][key] = Item(id=key, **known | fields)
+            items[name][key] = SuiteItem(id=key, **known | fields)
         return f"{name}/{key}"
 
     def answer(file: str, row: dict[str, Any], request: str, column: str = "hyp") -> None:

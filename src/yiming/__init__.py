@@ -10,9 +10,22 @@ if TYPE_CHECKING:
     from yiming.decisions.glossary_files import load_glossary as load_glossary
     from yiming.errors import InputError as InputError
     from yiming.errors import YimingError as YimingError
+    from yiming.evaluation.bench.cases import write_sources as write_sources
+    from yiming.evaluation.bench.gate import Gate as Gate
+    from yiming.evaluation.bench.options import BenchOptions as BenchOptions
+    from yiming.evaluation.bench.results import read_results as read_results
     from yiming.evaluation.bench.run import run_bench as run_bench
+    from yiming.evaluation.curation.steps import agree_file as agree_file
+    from yiming.evaluation.curation.steps import assign_file as assign_file
+    from yiming.evaluation.curation.steps import clean_file as clean_file
+    from yiming.evaluation.curation.steps import import_files as import_files
+    from yiming.evaluation.curation.steps import perturb_file as perturb_file
+    from yiming.evaluation.localisation import read_localisation as read_localisation
+    from yiming.evaluation.report import write_report as write_report
     from yiming.evaluation.scoring import score as score
     from yiming.evaluation.scoring import score_files as score_files
+    from yiming.evaluation.suites.suite import read_suite as read_suite
+    from yiming.evaluation.systems import SystemOptions as SystemOptions
     from yiming.maps import draw_map as draw_map
     from yiming.names.decisions import GlossaryEntry as GlossaryEntry
     from yiming.names.glossary import Glossary as Glossary
@@ -31,28 +44,41 @@ if TYPE_CHECKING:
     from yiming.translator.graphs import build_graph as build_graph
 
 _HOMES = {
+    "BenchOptions": "evaluation.bench.options",
+    "Gate": "evaluation.bench.gate",
     "Glossary": "names.glossary",
     "GlossaryEntry": "names.decisions",
     "InputError": "errors",
     "Place": "names.records",
     "PlaceFile": "review",
+    "SystemOptions": "evaluation.systems",
     "Translation": "names.records",
     "Translator": "translator",
     "YimingError": "errors",
+    "agree_file": "evaluation.curation.steps",
+    "assign_file": "evaluation.curation.steps",
     "build_graph": "translator.graphs",
+    "clean_file": "evaluation.curation.steps",
     "diff_files": "review",
     "draw_map": "maps",
     "export_glossary": "review",
     "export_queue": "review",
     "export_reviewed": "review",
+    "import_files": "evaluation.curation.steps",
     "import_sheet": "review",
     "load_glossary": "decisions.glossary_files",
     "open_review": "review",
+    "perturb_file": "evaluation.curation.steps",
+    "read_localisation": "evaluation.localisation",
+    "read_results": "evaluation.bench.results",
+    "read_suite": "evaluation.suites.suite",
     "run_bench": "evaluation.bench.run",
     "score": "evaluation.scoring",
     "score_files": "evaluation.scoring",
     "translate": "translator",
     "translate_file": "translator",
+    "write_report": "evaluation.report",
+    "write_sources": "evaluation.bench.cases",
 }
 __all__ = list(_HOMES)
 

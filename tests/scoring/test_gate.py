@@ -11,7 +11,7 @@ from yiming.errors import InputError
 from yiming.evaluation.bench.gate import Gate
 from yiming.evaluation.bench.run import BenchOptions, run_bench
 from yiming.evaluation.report.headline import headline
-from yiming.evaluation.suites.suite import Item, Manifest, SetSpec, Suite
+from yiming.evaluation.suites.suite import Manifest, SetSpec, Suite, SuiteItem
 from yiming.llm import Reply
 
 GOODS = {
@@ -40,7 +40,7 @@ SYNONYMS = {
 
 def items(pairs, **fields):
     fields = {"src_lang": "en", "tgt_lang": "de"} | fields
-    return [Item(id=str(n), src=s, ref=r, **fields) for n, (s, r) in enumerate(pairs.items())]
+    return [SuiteItem(id=str(n), src=s, ref=r, **fields) for n, (s, r) in enumerate(pairs.items())]
 
 
 def suite_of(**sets):

@@ -167,14 +167,8 @@ def test_a_translation_model_gets_its_language_tokens_and_no_instruction(
 
 def test_a_place_name_engine_is_given_categories_and_fails_other_text(ask):
     requests = [Request("1", "Wilson", "en", "zh", category="mountain", country="US"), REQUESTS[0]]
-    answers = ask(
-        "names:mine",
-        requests,
-        place_engines=lambda name: (
-            lambda places: [f"{name} {p.category} {p.country}" for p in places]
-        ),
-    )
-    assert answers[0] == "mine mountain US"
+    answers = ask("names:rules", requests)
+    assert answers[0].endswith("山")
     assert "--only names" in answers[1]
 
 

@@ -1,6 +1,5 @@
 """`yiming bench`."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,8 +12,7 @@ from yiming.errors import InputError
 from yiming.machine import cores
 
 if TYPE_CHECKING:
-    from yiming.evaluation.bench.results import Results
-    from yiming.names.records import Place
+    from yiming.evaluation.bench.results import BenchResults
 
 app = typer.Typer()
 bench = typer.Typer(
@@ -116,12 +114,6 @@ def run(
     from yiming.evaluation.systems import SystemOptions
     from yiming.progress import log
 
-    def place_engines(engine: str) -> Callable[[Sequence["Place"]], list[str]]:
-        from yiming.translator import Translator
-
-        translator = Translator(engine, base_url=base_url)
-        return lambda places: [found.name_zh for found in translator.translate_places(places)]
-
     options = BenchOptions(
         only=only or (),
         pairs=pairs or (),
@@ -142,7 +134,7 @@ def run(
         scale=scale,
         workers=workers or cores(),
         gate=Gate(parse_thresholds(require or ()), no_worse or (), gate or ()),
-        systems=SystemOptions(base_url, prompt, timeout, encoding, place_engines),
+        systems=SystemOptions(base_url, prompt, timeout, encoding),
     )
     results = run_bench(system or (), suite or STARTER, output, options)
     _print(results, as_json)
@@ -181,12 +173,10 @@ def sources(
     pairs: Pairs = None,
 ) -> None:
     """Write a suite's sources, noisy forms included, to be translated elsewhere."""
-    from yiming.evaluation.bench.cases import plan
-    from yiming.evaluation.suites.suite import STARTER, read_suite
-    from yiming.evaluation.systems.outputs import write_sources
+    from yiming.evaluation.bench.cases import write_sources
+    from yiming.evaluation.suites.suite import STARTER
 
-    cases = plan(read_suite(suite or STARTER), only or (), pairs or ())
-    write_sources([case.request for case in cases], output)
+    write_sources(output, suite or STARTER, only=only or (), pairs=pairs or ())
 
 
 def _named(given: list[str] | None, option: str) -> dict[str, str]:
@@ -197,7 +187,7 @@ def _named(given: list[str] | None, option: str) -> dict[str, str]:
     return {name.strip(): value for name, _, value in pairs}
 
 
-def _print(results: "Results", as_json: bool) -> None:
+def _print(results: "BenchResults", as_json: bool) -> None:
     from yiming.evaluation.report.terminal import results_text
 
     typer.echo(results.model_dump_json(indent=1) if as_json else results_text(results))

@@ -31,16 +31,12 @@ Glossary = Annotated[
 Replace = Annotated[bool, typer.Option("--replace", help="Replace the suite's set of that name.")]
 
 
-def _listed(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]
-
-
 @curate.command("import")
 def import_(
     files: Annotated[
         list[Path],
         typer.Argument(
-            help="Tables, TMX, XLIFF or WMT XML; or a plain source, then its translations."
+            help="Tables, localisation files or WMT's; or a plain source, then its translations."
         ),
     ],
     output: Items,
@@ -53,7 +49,7 @@ def import_(
     replace: Replace = False,
     encoding: Encoding = None,
 ) -> None:
-    """Turn parallel text, tables, TMX, XLIFF, WMT XML or CoCoA-MT files into a table or a set."""
+    """Turn parallel text, tables, localisation files or public test sets into a table or a set."""
     from yiming.evaluation.curation.steps import import_files
 
     count = import_files(
@@ -125,7 +121,7 @@ def perturb(
         source,
         output,
         lang=lang,
-        kinds=_listed(kinds),
+        kinds=kinds,
         seed=seed,
         glossary=glossary,
         name=name,
@@ -159,8 +155,8 @@ def assign(
     key = assign_file(
         source,
         output,
-        translators=_listed(translators),
-        raters=_listed(raters),
+        translators=translators,
+        raters=raters,
         outputs=hyp or (),
         per_item=per_item,
         glossary=glossary,
@@ -189,11 +185,10 @@ def agree(
     encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
-    """Collect the sheets: agreement, each rater's bias, disputes, and inconsistent terms."""
+    """Collect the sheets: agreement, each rater's bias, disputes, and terms and the best system."""
     from yiming.evaluation.curation.printing import findings_text
     from yiming.evaluation.curation.steps import agree_file
-    from yiming.evaluation.mos.scale import Scale
 
-    findings = agree_file(source, output, scale=Scale.parse(scale), encoding=encoding)
+    findings = agree_file(source, output, scale=scale, encoding=encoding)
     as_data = json.dumps(asdict(findings), ensure_ascii=False, indent=2, default=str)
     typer.echo(as_data if as_json else findings_text(findings), err=str(output) == "-")

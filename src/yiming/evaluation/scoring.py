@@ -164,7 +164,8 @@ def score_files(
     A system is named by its path. Localisation files are aligned by key, and may state the language
     themselves. `segments` is a table to write, in any format, with each segment's scores.
 
-    >>> score_files(["old.de", "new.de"], "ref.de", "en-de", segments="segments.csv")
+    >>> outputs = ["examples/shop/old.de", "examples/shop/new.de"]
+    >>> score_files(outputs, "examples/shop/ref.de", "en-de", segments="segments.csv")
     """
     outputs, targets = (
         [str(given)] if isinstance(given, str | Path) else list(map(str, given))

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.files import only_utf8
 from yiming.evaluation.robustness import PERTURBATIONS, perturb
-from yiming.evaluation.suites.suite import Item, SetSpec, Suite
+from yiming.evaluation.suites.suite import STARTER, SetSpec, Suite, SuiteItem, read_suite
+from yiming.evaluation.systems.outputs import write_requests
 from yiming.evaluation.systems.request import Request
 from yiming.evaluation.text.terminology import TermBase, Terms
+from yiming.formats import check_output
 from yiming.languages import is_same_variety, tag_pair
 
 
@@ -17,7 +20,7 @@ class Case:
     """An item, or a noisy form of it, with the request that it becomes."""
 
     spec: SetSpec
-    item: Item
+    item: SuiteItem
     request: Request
     terms: Terms
     noise: str = ""
@@ -46,6 +49,7 @@ def plan(
     glossary: TermBase | None = None,
 ) -> list[Case]:
     """The cases of the sets whose name or task is in `only`, and of `pairs`; by default, all."""
+    only, pairs = ([given] if isinstance(given, str) else given for given in (only, pairs))
     known = {name for spec in suite.manifest.sets for name in (spec.name, spec.task)}
     if unknown := sorted(set(only) - known):
         raise InputError(f"the suite has no set {unknown[0]!r}; use {', '.join(sorted(known))}")
@@ -66,11 +70,27 @@ def plan(
     return cases
 
 
-def _is_in(item: Item, pair: tuple[str, str]) -> bool:
+def write_sources(
+    output: str | Path,
+    suite: Suite | str | Path = STARTER,
+    *,
+    only: Sequence[str] = (),
+    pairs: Sequence[str] = (),
+) -> None:
+    """Write what a run asks each system, as a table or else with a source on each line.
+
+    >>> write_sources("sources.jsonl", only=["ecommerce"], pairs=["en-de"])
+    """
+    suite = suite if isinstance(suite, Suite) else read_suite(suite)
+    check_output(output, suite.files)
+    write_requests([case.request for case in plan(suite, only, pairs)], Path(output))
+
+
+def _is_in(item: SuiteItem, pair: tuple[str, str]) -> bool:
     return all(map(is_same_variety, (item.src_lang, item.tgt_lang), pair))
 
 
-def _cases(spec: SetSpec, item: Item, term_bases: list[TermBase], seed: int) -> Iterator[Case]:
+def _cases(spec: SetSpec, item: SuiteItem, term_bases: list[TermBase], seed: int) -> Iterator[Case]:
     terms: dict[str, list[str]] = {}
     for term_base in term_bases:
         terms |= term_base.terms_in(item.src, item.src_code, item.tgt_code)

@@ -20,7 +20,7 @@ class Difference(NamedTuple):
     high: float
 
 
-class Comparison:
+class BaselineComparison:
     """`answers` has each system's answers in the order of the table; the first is the baseline."""
 
     def __init__(self, table: CountTable, answers: dict[str, Sequence[SystemAnswer]]) -> None:

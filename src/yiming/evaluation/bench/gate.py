@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from yiming.errors import InputError
 from yiming.evaluation.bench.cases import Case
-from yiming.evaluation.bench.comparison import Comparison
+from yiming.evaluation.bench.comparison import BaselineComparison
 from yiming.evaluation.bench.measures import LEAST_ITEMS, LEVELS, MEASURES
-from yiming.evaluation.bench.results import GateCheck, Results, SystemResults
+from yiming.evaluation.bench.results import BenchResults, GateCheck, SystemResults
 from yiming.evaluation.bench.scheme import Scheme
 
 MARGIN = 0.01
@@ -52,7 +52,7 @@ class Gate:
             )
 
     def checks(
-        self, results: Results, comparison: Comparison, scheme: Scheme
+        self, results: BenchResults, comparison: BaselineComparison, scheme: Scheme
     ) -> Iterator[GateCheck]:
         margins = _margins(self.no_worse, scheme)
         for system in self.systems or results.systems:
@@ -124,7 +124,7 @@ def _threshold(
 
 
 def _completeness(
-    system: str, comparison: Comparison, allowed_failures: float | None
+    system: str, comparison: BaselineComparison, allowed_failures: float | None
 ) -> Iterator[GateCheck]:
     """A comparison leaves unanswered cases out, so it holds only if they are few."""
     most = MOST_UNANSWERED if allowed_failures is None else allowed_failures / 100
@@ -143,7 +143,7 @@ def _completeness(
 
 
 def _non_inferiority(
-    system: str, comparison: Comparison, rule: str, margin: float, scheme: Scheme
+    system: str, comparison: BaselineComparison, rule: str, margin: float, scheme: Scheme
 ) -> GateCheck:
     """Pass if, with 95% confidence, the system is behind by no more than the margin."""
 
@@ -169,7 +169,7 @@ def _non_inferiority(
 
 
 def _guards(
-    system: str, comparison: Comparison, margins: Mapping[str, float]
+    system: str, comparison: BaselineComparison, margins: Mapping[str, float]
 ) -> Iterator[GateCheck]:
     """Beside a rule on a mean of measures, fail a system that clearly makes more grave errors.
 

@@ -1,4 +1,4 @@
-"""The options of a run, and the judges that they call for."""
+"""The options of a run, and the scorers that they call for."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,8 +7,8 @@ from pathlib import Path
 from yiming.errors import InputError, YimingError
 from yiming.evaluation.bench.cases import Case
 from yiming.evaluation.bench.gate import Gate
-from yiming.evaluation.bench.judging import Judges
 from yiming.evaluation.bench.ratings import ratings_metric
+from yiming.evaluation.bench.scored_answers import Scorers
 from yiming.evaluation.bench.segment_metrics import OwnMetric, neural_metric, own_metric
 from yiming.evaluation.culture import TabooLists
 from yiming.evaluation.encoders.encoder import load_encoder
@@ -55,9 +55,9 @@ class BenchOptions:
     """The worst and the best of those ratings."""
 
 
-def load_judges(
+def load_scorers(
     suite: Suite, cases: Sequence[Case], options: BenchOptions, *, gated: bool
-) -> tuple[Judges, list[str]]:
+) -> tuple[Scorers, list[str]]:
     """Load what can fail to load before any system is asked. Also say what had to be left out."""
     sets = {case.spec.name: case.spec for case in cases}
     domains = [name for name, spec in sets.items() if spec.task == "domain"]
@@ -98,4 +98,4 @@ def load_judges(
         names = ", ".join(language_of(code).name for code in others)
         notes.append(f"Not calibrated: the learned score and MOS in {names}.")
     lists = [*(suite.folder / name for name in suite.manifest.taboo_lists), *options.taboo_lists]
-    return Judges(TabooLists(lists), embeddings, mos, metrics, options.workers), notes
+    return Scorers(TabooLists(lists), embeddings, mos, metrics, options.workers), notes

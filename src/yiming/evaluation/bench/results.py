@@ -75,7 +75,7 @@ class GateCheck(BaseModel):
     passed: bool
 
 
-class Results(BaseModel):
+class BenchResults(BaseModel):
     """What `run_bench` returns.
 
     >>> results.systems[results.ranking[0]].scores["composite"].score
@@ -107,14 +107,14 @@ class Results(BaseModel):
         return sorted(self.systems, key=lambda name: -self.systems[name].scores["composite"].score)
 
 
-def read_results(path: str | Path) -> Results:
+def read_results(path: str | Path) -> BenchResults:
     """Read `results.json`, given itself or its folder.
 
     >>> read_results("bench-results").passed
     """
     path = Path(path, "results.json") if Path(path).is_dir() else Path(path)
     cure = "give the results.json that `yiming bench run` wrote"
-    results = read_versioned(path, json.loads, Results, FORMAT, cure)
+    results = read_versioned(path, json.loads, BenchResults, FORMAT, cure)
     parts = {part for column in results.columns.values() for part in column.parts}
     if parts - results.columns.keys():
         raise InputError(f"{path}: columns are missing; run the suite again")

@@ -9,10 +9,10 @@ from yiming.errors import InputError
 from yiming.evaluation.bench.answers import SystemAnswer
 from yiming.evaluation.bench.cache import RunCache
 from yiming.evaluation.bench.cases import Case, plan
-from yiming.evaluation.bench.judging import JudgedAnswers
-from yiming.evaluation.bench.options import BenchOptions, load_judges
-from yiming.evaluation.bench.results import Results
+from yiming.evaluation.bench.options import BenchOptions, load_scorers
+from yiming.evaluation.bench.results import BenchResults
 from yiming.evaluation.bench.scheme import Scheme
+from yiming.evaluation.bench.scored_answers import ScoredAnswers
 from yiming.evaluation.bench.summary import summarise, tabulate
 from yiming.evaluation.files import make_folder
 from yiming.evaluation.report import REPORTS, write_report
@@ -32,13 +32,14 @@ def run_bench(
     suite: Suite | str | Path = STARTER,
     output: str | Path | None = None,
     options: BenchOptions | None = None,
-) -> Results:
+) -> BenchResults:
     """Run a suite on systems, each given as `[NAME=]SPEC` or as a name and a function.
 
     The folder `output` gets the reports, every answer, and the cache from which a stopped run
     resumes.
 
-    >>> results = run_bench(["old=old.de", "new=cmd:./translate.sh"], "shop/suite.toml", "out")
+    >>> options = BenchOptions(only=["names"], gate=Gate({"names_exact": 50}, systems=["rules"]))
+    >>> results = run_bench(["copy", "rules=names:rules"], output="bench-results", options=options)
     >>> results.ranking, results.passed
     """
     options = options or BenchOptions()
@@ -60,13 +61,15 @@ def run_bench(
     opened = open_systems(systems, [case.request for case in cases], options.systems, cache)
     opened = _baseline_first(opened, options.baseline)
     gate.validate(cases, opened, scheme)
-    judges, notes = load_judges(suite, cases, options, gated=bool(gate.thresholds or gate.no_worse))
+    scorers, notes = load_scorers(
+        suite, cases, options, gated=bool(gate.thresholds or gate.no_worse)
+    )
 
     answers, reused = _ask(opened, cases, cache)
     log.info("Judging %s answers", f"{len(answers):,}")
-    judged = JudgedAnswers(answers, judges)
-    comparison = tabulate(cases, judged, scheme)
-    results = summarise(suite.manifest, comparison, judged, scheme)
+    scored = ScoredAnswers(answers, scorers)
+    comparison = tabulate(cases, scored, scheme)
+    results = summarise(suite.manifest, comparison, scored, scheme)
     results.reused = reused
     results.notes[:0] = notes
     results.gate = list(gate.checks(results, comparison, scheme))

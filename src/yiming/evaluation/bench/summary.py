@@ -8,17 +8,17 @@ from dataclasses import asdict
 
 from yiming.evaluation.bench.answers import SystemAnswer
 from yiming.evaluation.bench.cases import Case
-from yiming.evaluation.bench.comparison import Comparison, summed_by_item
-from yiming.evaluation.bench.judging import JudgedAnswers
+from yiming.evaluation.bench.comparison import BaselineComparison, summed_by_item
 from yiming.evaluation.bench.measures import LEAST_ITEMS, LEVEL_OF_TASK, LEVELS
 from yiming.evaluation.bench.results import (
+    BenchResults,
     Estimate,
-    Results,
     ScoreColumn,
     SystemResults,
     WorstSegment,
 )
 from yiming.evaluation.bench.scheme import CountTable, Scheme
+from yiming.evaluation.bench.scored_answers import ScoredAnswers
 from yiming.evaluation.metrics.counts import Array
 from yiming.evaluation.metrics.significance import confidence_intervals, p_values
 from yiming.evaluation.suites.suite import Manifest
@@ -29,19 +29,19 @@ _WORST = 20
 _IDENTIFIER = re.compile(r"\d+:\d\d:\d\d|(?=[\w-]*\d)[\w-]{5,}")
 
 
-def tabulate(cases: Sequence[Case], judged: JudgedAnswers, scheme: Scheme) -> Comparison:
+def tabulate(cases: Sequence[Case], scored: ScoredAnswers, scheme: Scheme) -> BaselineComparison:
     """Arrange the counts by system. `judged` has each system's answers to `cases` in turn."""
     size = len(cases)
-    starts = zip(range(0, len(judged.answers), size), judged.answers[::size], strict=True)
-    answers = {a.system: judged.answers[start : start + size] for start, a in starts}
-    counts = {kind: rows.reshape(len(answers), size, -1) for kind, rows in judged.counts.items()}
+    starts = zip(range(0, len(scored.answers), size), scored.answers[::size], strict=True)
+    answers = {a.system: scored.answers[start : start + size] for start, a in starts}
+    counts = {kind: rows.reshape(len(answers), size, -1) for kind, rows in scored.counts.items()}
     levels = [LEVEL_OF_TASK[case.spec.task] for case in cases]
-    return Comparison(CountTable(scheme, counts, levels), answers)
+    return BaselineComparison(CountTable(scheme, counts, levels), answers)
 
 
 def summarise(
-    manifest: Manifest, comparison: Comparison, judged: JudgedAnswers, scheme: Scheme
-) -> Results:
+    manifest: Manifest, comparison: BaselineComparison, scored: ScoredAnswers, scheme: Scheme
+) -> BenchResults:
     table, answers = comparison.table, comparison.answers
     first = answers[comparison.baseline]
     by_item = summed_by_item(table.matrix, first)
@@ -82,7 +82,7 @@ def summarise(
         )
         for s, (system, own) in enumerate(answers.items())
     }
-    return Results(
+    return BenchResults(
         suite=manifest.name,
         description=manifest.description,
         columns={
@@ -97,8 +97,8 @@ def summarise(
         },
         group_sizes={kind: {n: len(rows) for n, rows in of.items()} for kind, of in groups.items()},
         systems=systems,
-        signatures=judged.signatures,
-        notes=[*judged.notes, *_level_notes(table)],
+        signatures=scored.signatures,
+        notes=[*scored.notes, *_level_notes(table)],
     )
 
 

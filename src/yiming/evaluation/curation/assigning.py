@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from yiming.errors import InputError
-from yiming.evaluation.curation.sheets import Assignment, Key
+from yiming.evaluation.curation.sheets import Assignment, SheetKey
 from yiming.evaluation.files import located
 from yiming.evaluation.mos.ratings import DOCUMENT_NAMES
 from yiming.evaluation.rows import USUAL_NAMES
-from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.suites.suite import SuiteItem
 from yiming.evaluation.text.segments import aligned, clean_segment
 
 
-def assign_translators(items: Sequence[Item], names: Sequence[str]) -> Key:
+def assign_translators(items: Sequence[SuiteItem], names: Sequence[str]) -> SheetKey:
     """Each document whole, in order, to whoever has the least text so far."""
     people = _people(names, 1, "--translators")
     jobs = _coded([Assignment(item=item) for item in items], random.Random(0))
@@ -26,17 +26,17 @@ def assign_translators(items: Sequence[Item], names: Sequence[str]) -> Key:
         name = min(people, key=loads.__getitem__)
         people[name] += codes
         loads[name] += sum(len(jobs[code].item.src) for code in codes)
-    return Key(work="translating", jobs=jobs, people={n: c for n, c in people.items() if c})
+    return SheetKey(work="translating", jobs=jobs, people={n: c for n, c in people.items() if c})
 
 
 def assign_raters(
-    items: Sequence[Item],
+    items: Sequence[SuiteItem],
     names: Sequence[str],
     *,
     outputs: Mapping[str, Sequence[str]] | None = None,
     per_item: int = 2,
     seed: int = 0,
-) -> Key:
+) -> SheetKey:
     """Each distinct translation to `per_item` raters, none its translator, each in their own order.
 
     The translations are `outputs` (by system, one for each item), or else the items' `hyp`, or
@@ -55,10 +55,12 @@ def assign_raters(
         for name in eligible[:per_item]:
             people[name].append(code)
     people = {name: chance.sample(codes, len(codes)) for name, codes in people.items() if codes}
-    return Key(work="rating", jobs=jobs, people=people)
+    return SheetKey(work="rating", jobs=jobs, people=people)
 
 
-def _rating_jobs(items: Sequence[Item], outputs: Mapping[str, Sequence[str]]) -> list[Assignment]:
+def _rating_jobs(
+    items: Sequence[SuiteItem], outputs: Mapping[str, Sequence[str]]
+) -> list[Assignment]:
     lines = aligned({"the list of sources": [item.src for item in items], **outputs})
     has_outputs = any(item.meta_text(USUAL_NAMES["hyp"]) for item in items)
     jobs: dict[tuple[str, str, str], Assignment] = {}

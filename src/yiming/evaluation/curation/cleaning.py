@@ -32,7 +32,7 @@ MOST_PAIRS_TO_ENCODE = 20_000
 
 
 @dataclass(frozen=True)
-class Counts:
+class CleaningCounts:
     """How many rows there were, and what was done to them."""
 
     rows: int
@@ -42,7 +42,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Cleaned(Counts):
+class Cleaned(CleaningCounts):
     """Every input row is in `kept` or in `removed`, stripped and masked in both."""
 
     kept: Table
@@ -91,7 +91,7 @@ class Cleaning:
         self._remove_copies("duplicate", "repeats", exact_duplicates(self._left()))
         self._remove_copies("near-duplicate", "is like", near_duplicates(self._left(), tables.ends))
         edits = (int(facts[name].sum()) for name in ("stripped", "masked"))
-        self.counts = Counts(tables.rows, dict(self._reasons.most_common()), *edits)
+        self.counts = CleaningCounts(tables.rows, dict(self._reasons.most_common()), *edits)
 
     def kept(self) -> Iterator[Table]:
         for table in self._edited():

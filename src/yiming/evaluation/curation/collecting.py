@@ -12,11 +12,11 @@ from typing import Any
 from yiming.errors import InputError
 from yiming.evaluation.curation import agreement
 from yiming.evaluation.curation.corpus import record_of
-from yiming.evaluation.curation.sheets import Key, read_answers, read_key
+from yiming.evaluation.curation.sheets import SheetKey, read_answers, read_key
 from yiming.evaluation.files import located
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.rows import USUAL_NAMES
-from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.suites.suite import SuiteItem
 from yiming.evaluation.text.matching import holds_term
 from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import Table, read_table
@@ -32,7 +32,7 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Findings:
+class CollectedWork:
     """What collected work shows. Translations have only `faulty_sources` and `terms`."""
 
     translations: int
@@ -56,7 +56,7 @@ class _Rated:
 
 def collect(
     path: Path, *, scale: Scale = RATING_SCALE, encoding: str | None = None
-) -> tuple[Table, Findings]:
+) -> tuple[Table, CollectedWork]:
     """The table that a folder of sheets, or a table of single ratings, amounts to."""
     if not path.is_dir():
         usual = ("id", *USUAL_NAMES["src"], *_SCORE_NAMES, *_RATER_NAMES)
@@ -81,8 +81,8 @@ def collect(
 
 
 def _translations(
-    key: Key, answers: list[tuple[str, str, dict[str, str], str]]
-) -> tuple[Table, Findings]:
+    key: SheetKey, answers: list[tuple[str, str, dict[str, str], str]]
+) -> tuple[Table, CollectedWork]:
     by_code = {code: (name, answer, where) for name, code, answer, where in answers}
     items, faulty = [], []
     for code in filter(by_code.__contains__, key.jobs):
@@ -97,11 +97,11 @@ def _translations(
     if not items and not faulty:
         raise InputError("no sheet has a translation yet; put the filled sheets back in sheets/")
     terms = _term_renderings((item, item.ref[0]) for item in items)
-    findings = Findings(len(items), faulty_sources=faulty, terms=terms)
+    findings = CollectedWork(len(items), faulty_sources=faulty, terms=terms)
     return Table.from_records([record_of(item) for item in items]), findings
 
 
-def _term_renderings(translations: Iterable[tuple[Item, str]]) -> dict[str, dict[str, int]]:
+def _term_renderings(translations: Iterable[tuple[SuiteItem, str]]) -> dict[str, dict[str, int]]:
     counts = defaultdict[str, Counter[str]](Counter)
     for item, text in translations:
         for term, forms in item.terms.items():
@@ -165,7 +165,7 @@ def _cells(
 
 def _summary(
     units: list[_Rated], scale: Scale, terms: dict[str, dict[str, int]], *, named: bool
-) -> tuple[Table, Findings]:
+) -> tuple[Table, CollectedWork]:
     """`named` says that raters are known, which their bias and `z` need."""
     units = [unit for unit in units if unit.ratings]
     if not units:
@@ -184,7 +184,7 @@ def _summary(
             }
             disputes.append(shown | {"ratings": unit.ratings})
     raters = agreement.compare_raters(ratings) if named else []
-    findings = Findings(
+    findings = CollectedWork(
         translations=len(units),
         ratings=sum(map(len, values)),
         alpha_interval=agreement.krippendorff_alpha(values),

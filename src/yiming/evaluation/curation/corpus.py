@@ -11,7 +11,7 @@ from typing import Any
 from yiming.errors import InputError
 from yiming.evaluation.files import located
 from yiming.evaluation.rows import EXPECTED, USUAL_NAMES, languages_of
-from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.suites.suite import SuiteItem
 from yiming.formats import Table, read_parts, read_table
 from yiming.formats.files import display_name
 from yiming.formats.parts import Parts
@@ -74,7 +74,7 @@ def text_lists(table: Table, column: str) -> list[list[str]]:
     ]
 
 
-def items_of(table: Table, lang: str | None = None) -> list[Item]:
+def items_of(table: Table, lang: str | None = None) -> list[SuiteItem]:
     """An item for each row that has a source. Columns that an item lacks go under its `meta`."""
     source, references = text_columns(table, lang)
     fields = {
@@ -99,7 +99,9 @@ def items_of(table: Table, lang: str | None = None) -> list[Item]:
             meta = given.pop("meta", {}) | {
                 name.strip(): cells[name] for name in cells if name not in known
             }
-            items.append(Item(src=src, src_lang=src_lang, tgt_lang=tgt_lang, meta=meta, **given))
+            items.append(
+                SuiteItem(src=src, src_lang=src_lang, tgt_lang=tgt_lang, meta=meta, **given)
+            )
     return items
 
 
@@ -128,7 +130,7 @@ def _references(texts: list[str]) -> dict[str, Any]:
     return {"ref": plain, "honorifics": units}
 
 
-def record_of(item: Item) -> dict[str, Any]:
+def record_of(item: SuiteItem) -> dict[str, Any]:
     """An item as a row of the table."""
     record = item.model_dump(exclude_defaults=True, exclude={"ref", "meta"})
     for number, text in enumerate(item.ref, 1):

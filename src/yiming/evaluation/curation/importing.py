@@ -7,8 +7,13 @@ from typing import Any
 from yiming.errors import InputError
 from yiming.evaluation.curation.corpus import items_of, read_corpus
 from yiming.evaluation.files import is_table
-from yiming.evaluation.localisation import Entry, is_localisation_file, read_entries, read_messages
-from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.localisation import (
+    CatalogueEntry,
+    is_localisation_file,
+    read_entries,
+    read_messages,
+)
+from yiming.evaluation.suites.suite import SuiteItem
 from yiming.evaluation.text.segments import aligned
 from yiming.formats import Table, read_lines
 
@@ -19,7 +24,7 @@ def import_items(
     lang: str | None = None,
     scenario: str = "",
     encoding: str | None = None,
-) -> list[Item]:
+) -> list[SuiteItem]:
     """The items of tables and localisation files, or of a source file and its translations.
 
     Items without an id get their number, and those without a scenario get `scenario`.
@@ -67,7 +72,7 @@ def _is_source(first: Path, second: Path, encoding: str | None) -> bool:
     return differ and not is_translated
 
 
-def _record(entry: Entry) -> dict[str, Any]:
+def _record(entry: CatalogueEntry) -> dict[str, Any]:
     fields = ("src_lang", "tgt_lang", "src", "scenario", "doc")
     return {field: getattr(entry, field) for field in fields} | {"unit": entry.key, "ref": []}
 

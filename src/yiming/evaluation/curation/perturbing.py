@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from yiming.errors import InputError
 from yiming.evaluation.robustness import PERTURBATIONS, perturb
-from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.suites.suite import SuiteItem
 
 
 def perturb_items(
-    items: Sequence[Item], kinds: Sequence[str] = PERTURBATIONS, seed: int = 0
-) -> list[Item]:
+    items: Sequence[SuiteItem], kinds: Sequence[str] = PERTURBATIONS, seed: int = 0
+) -> list[SuiteItem]:
     """The items that some kind of noise can change, each with its noisy sources by kind.
 
     References stay as they are, and so do noisy sources that an item already has.

@@ -1,6 +1,6 @@
 """What `curate agree` prints."""
 
-from yiming.evaluation.curation.collecting import Findings
+from yiming.evaluation.curation.collecting import CollectedWork
 from yiming.evaluation.mos.correlation import figure
 from yiming.evaluation.report.headline import preference
 from yiming.evaluation.report.terminal import printable, table
@@ -8,7 +8,7 @@ from yiming.evaluation.report.terminal import printable, table
 _MOST_ROWS = 20
 
 
-def findings_text(findings: Findings) -> str:
+def findings_text(findings: CollectedWork) -> str:
     parts = [f"{findings.translations:,} translations"]
     if findings.ratings:
         parts[0] += (

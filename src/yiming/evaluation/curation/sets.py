@@ -12,8 +12,8 @@ from yiming.evaluation.files import located, make_folder
 from yiming.evaluation.suites.suite import (
     FORMAT,
     TASK_OF_FIELD,
-    Item,
     SetSpec,
+    SuiteItem,
     check_item,
     read_suite,
     write_items,
@@ -23,7 +23,12 @@ from yiming.progress import log
 
 
 def save_items(
-    items: Sequence[Item], path: Path, *, name: str, task: str | None = None, replace: bool = False
+    items: Sequence[SuiteItem],
+    path: Path,
+    *,
+    name: str,
+    task: str | None = None,
+    replace: bool = False,
 ) -> int:
     """Write a table or, if `path` ends in .toml, add a set to that suite. Returns how many went in.
 
@@ -62,7 +67,7 @@ def _new_suite(path: Path) -> tomlkit.TOMLDocument:
     return document
 
 
-def _task_of(items: Sequence[Item]) -> str:
+def _task_of(items: Sequence[SuiteItem]) -> str:
     """The task that reads what the items have."""
     for field, task in TASK_OF_FIELD.items():
         if any(getattr(item, field) for item in items):
@@ -72,10 +77,10 @@ def _task_of(items: Sequence[Item]) -> str:
     return "domain" if any(item.scenario or item.terms for item in items) else "general"
 
 
-def _one_for_all_systems(items: Sequence[Item]) -> list[Item]:
+def _one_for_all_systems(items: Sequence[SuiteItem]) -> list[SuiteItem]:
     """A table of outputs repeats a segment for each system, and tests would count every copy."""
     seen = Counter[tuple[str, ...]]()
-    segments: dict[tuple[int, tuple[str, ...]], Item] = {}
+    segments: dict[tuple[int, tuple[str, ...]], SuiteItem] = {}
     for item in items:
         system, segment = item.meta_text(["system"]), (item.pair, item.src, *item.ref)
         seen[system, *segment] += 1
@@ -83,7 +88,7 @@ def _one_for_all_systems(items: Sequence[Item]) -> list[Item]:
     return list(segments.values())
 
 
-def _suited(items: Sequence[Item], spec: SetSpec) -> list[Item]:
+def _suited(items: Sequence[SuiteItem], spec: SetSpec) -> list[SuiteItem]:
     """The items that the set's task can use. The log says why the others are left out."""
     suited, reasons = [], Counter[str]()
     for item in items:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from yiming.errors import InputError
 from yiming.evaluation.files import is_table, make_folder, read_versioned
-from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.suites.suite import SuiteItem
 from yiming.formats import Table, atomic_path, read_table
 from yiming.formats.kinds import SHEET_ROWS
 from yiming.progress import log
@@ -33,13 +33,13 @@ _SCORES = (
 class Assignment(BaseModel):
     """A source to translate, or a translation of it to rate."""
 
-    item: Item
+    item: SuiteItem
     hyp: str = ""
     systems: list[str] = []
     """Whoever produced `hyp`. Identical outputs are rated once."""
 
 
-class Key(BaseModel):
+class SheetKey(BaseModel):
     """What the sheets hide: the job behind each code, and the codes that each person has."""
 
     work: Literal["translating", "rating"]
@@ -47,7 +47,7 @@ class Key(BaseModel):
     people: dict[str, list[str]]
 
 
-def write_sheets(key: Key, folder: Path) -> None:
+def write_sheets(key: SheetKey, folder: Path) -> None:
     """Make `folder`, with the key and `sheets/NAME.xlsx`. Work that is there is never replaced."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is not empty and may hold people's work; name a new folder")
@@ -64,7 +64,7 @@ def write_sheets(key: Key, folder: Path) -> None:
             _write_sheet([_row(code, key) for code in codes], ANSWERS[key.work], temporary)
 
 
-def _row(code: str, key: Key) -> dict[str, str]:
+def _row(code: str, key: SheetKey) -> dict[str, str]:
     job = key.jobs[code]
     row = {"code": code, "languages": job.item.pair, "scenario": job.item.scenario}
     row["source"] = job.item.src
@@ -99,13 +99,13 @@ def _write_sheet(rows: Sequence[Mapping[str, str]], answers: Sequence[str], file
             sheet.data_validation(1, index, len(rows), index, rule | {"input_message": _SCORES})
 
 
-def read_key(folder: Path) -> Key:
+def read_key(folder: Path) -> SheetKey:
     cure = "name a folder that `yiming curate assign` made"
-    return read_versioned(folder / KEY, json.loads, Key, FORMAT, cure)
+    return read_versioned(folder / KEY, json.loads, SheetKey, FORMAT, cure)
 
 
 def read_answers(
-    folder: Path, key: Key, encoding: str | None = None
+    folder: Path, key: SheetKey, encoding: str | None = None
 ) -> Iterator[tuple[str, str, dict[str, str], str]]:
     """Person, code, answers and place of each row that has an answer, however the rows are sorted.
 
@@ -136,7 +136,7 @@ def read_answers(
             log.warning("%s has not answered %s of %s rows", name, len(waiting), len(codes))
 
 
-def _returned(sheets: Path, key: Key) -> dict[str, list[Path]]:
+def _returned(sheets: Path, key: SheetKey) -> dict[str, list[Path]]:
     """Each person's files. A sheet under another name is refused, or its answers would be lost."""
     names = {name.casefold(): name for name in key.people}
     files: dict[str, list[Path]] = {name: [] for name in key.people}

@@ -6,16 +6,16 @@ from pathlib import Path
 from yiming.errors import InputError
 from yiming.evaluation.culture import TabooLists
 from yiming.evaluation.curation.assigning import assign_raters, assign_translators
-from yiming.evaluation.curation.cleaning import Cleaning, Counts
-from yiming.evaluation.curation.collecting import RATING_SCALE, Findings, collect
+from yiming.evaluation.curation.cleaning import Cleaning, CleaningCounts
+from yiming.evaluation.curation.collecting import RATING_SCALE, CollectedWork, collect
 from yiming.evaluation.curation.corpus import items_of, read_corpus, read_corpus_parts
 from yiming.evaluation.curation.importing import import_items
 from yiming.evaluation.curation.perturbing import perturb_items
 from yiming.evaluation.curation.sets import save_items
-from yiming.evaluation.curation.sheets import Key, write_sheets
+from yiming.evaluation.curation.sheets import SheetKey, write_sheets
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.robustness import PERTURBATIONS
-from yiming.evaluation.suites.suite import Item
+from yiming.evaluation.suites.suite import SuiteItem
 from yiming.evaluation.text.terminology import TermBase
 from yiming.formats import check_table_output, read_lines, write_parts, write_table
 from yiming.formats.files import is_stream
@@ -23,8 +23,8 @@ from yiming.parallel import Job
 
 
 def import_files(
-    inputs: Sequence[Path],
-    output: Path,
+    inputs: str | Path | Sequence[str | Path],
+    output: str | Path,
     *,
     lang: str | None = None,
     name: str | None = None,
@@ -33,29 +33,39 @@ def import_files(
     replace: bool = False,
     encoding: str | None = None,
 ) -> int:
-    """Write the inputs' items to a table, or as a set of a suite (.toml). Returns how many."""
-    _check_apart(inputs, [output])
-    items = import_items(inputs, lang=lang, scenario=scenario, encoding=encoding)
-    name = name or inputs[0].name.partition(".")[0].replace(" ", "-")
+    """Write the inputs' items to a table, or as a set of a suite (.toml). Returns how many.
+
+    >>> import_files("examples/shop/de.po", "shop/suite.toml")
+    """
+    paths, output = _paths(inputs), Path(output)
+    if not paths:
+        raise InputError("there is no file to import; give one")
+    _check_apart(paths, [output])
+    items = import_items(paths, lang=lang, scenario=scenario, encoding=encoding)
+    name = name or paths[0].name.partition(".")[0].replace(" ", "-")
     return save_items(items, output, name=name, task=task, replace=replace)
 
 
 def clean_file(
-    source: Path,
-    output: Path,
-    removed: Path | None = None,
+    source: str | Path,
+    output: str | Path,
+    removed: str | Path | None = None,
     *,
     lang: str | None = None,
     embeddings: bool | None = None,
-    taboo_lists: Sequence[Path] = (),
+    taboo_lists: Sequence[str | Path] = (),
     encoding: str | None = None,
-) -> Counts:
-    """Write the rows that pass to `output`, and the others to `removed` (see `removed_path`)."""
-    removed = removed or removed_path(output)
+) -> CleaningCounts:
+    """Write the rows that pass to `output`, and the others to `removed` (see `removed_path`).
+
+    >>> clean_file("examples/shop/raw.csv", "clean.csv", lang="en-de", embeddings=False).reasons
+    """
+    source, output = Path(source), Path(output)
+    removed = Path(removed) if removed else removed_path(output)
     _check_apart([source], [output, removed])
     check_table_output(output)
     check_table_output(removed)
-    taboo = TabooLists(taboo_lists)
+    taboo = TabooLists(_paths(taboo_lists))
     tables = read_corpus_parts(source, lang, encoding)
     check_table_output(output, tables.rows)
     with Job(output) as job:
@@ -74,60 +84,72 @@ def removed_path(output: Path) -> Path:
 
 
 def perturb_file(
-    source: Path,
-    output: Path,
+    source: str | Path,
+    output: str | Path,
     *,
     lang: str | None = None,
     kinds: Sequence[str] = PERTURBATIONS,
     seed: int = 0,
-    glossary: Path | None = None,
+    glossary: str | Path | None = None,
     name: str = "robustness",
     replace: bool = False,
     encoding: str | None = None,
 ) -> int:
-    """Write a robustness set, to a table or a suite. Returns how many items it has."""
+    """Write a robustness set, to a table or a suite. Returns how many items it has.
+
+    >>> perturb_file("examples/shop/raw.csv", "noisy.csv", lang="en-de")
+    """
+    source, output = Path(source), Path(output)
     _check_apart([source], [output])
     items = _items(source, glossary, lang, encoding)
-    noisy = perturb_items(items, kinds, seed)
+    noisy = perturb_items(items, _names(kinds), seed)
     return save_items(noisy, output, name=name, task="robustness", replace=replace)
 
 
 def assign_file(
-    source: Path,
-    folder: Path,
+    source: str | Path,
+    folder: str | Path,
     *,
     translators: Sequence[str] = (),
     raters: Sequence[str] = (),
-    outputs: Sequence[Path] = (),
+    outputs: Sequence[str | Path] = (),
     per_item: int = 2,
-    glossary: Path | None = None,
+    glossary: str | Path | None = None,
     lang: str | None = None,
     seed: int = 0,
     encoding: str | None = None,
-) -> Key:
-    """Make a folder with a spreadsheet for each translator, or for each rater."""
+) -> SheetKey:
+    """Make a folder with a spreadsheet for each translator, or for each rater.
+
+    >>> assign_file("examples/shop/raw.csv", "sheets", translators=["t1", "t2"], lang="en-de")
+    """
+    translators, raters = _names(translators), _names(raters)
     if bool(translators) == bool(raters) or (outputs and not raters):
         raise InputError("give either --translators, or --raters with any --hyp files")
-    items = _items(source, glossary, lang, encoding)
+    items = _items(Path(source), glossary, lang, encoding)
     if translators:
         key = assign_translators(items, translators)
     else:
-        lines = {str(path): read_lines(path, encoding) for path in outputs}
+        lines = {str(path): read_lines(path, encoding) for path in _paths(outputs)}
         key = assign_raters(items, raters, outputs=lines, per_item=per_item, seed=seed)
-    write_sheets(key, folder)
+    write_sheets(key, Path(folder))
     return key
 
 
 def agree_file(
-    source: Path,
-    output: Path | None = None,
+    source: str | Path,
+    output: str | Path | None = None,
     *,
-    scale: Scale = RATING_SCALE,
+    scale: Scale | str = RATING_SCALE,
     encoding: str | None = None,
-) -> Findings:
-    """Collect a folder of sheets or a table of single ratings; write the result to `output`."""
+) -> CollectedWork:
+    """Collect a folder of sheets or a table of single ratings; write the result to `output`.
+
+    >>> agree_file("examples/shop/ratings.csv").systems[0].name
+    """
+    source, scale = Path(source), Scale.parse(scale) if isinstance(scale, str) else scale
     if output:
-        _check_apart([source, *source.glob("sheets/*"), source / "key.json"], [output])
+        _check_apart([source, *source.glob("sheets/*"), source / "key.json"], [Path(output)])
         check_table_output(output)
     table, findings = collect(source, scale=scale, encoding=encoding)
     if output:
@@ -135,14 +157,24 @@ def agree_file(
     return findings
 
 
+def _paths(given: str | Path | Sequence[str | Path]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | Path) else [Path(path) for path in given]
+
+
+def _names(given: Sequence[str]) -> Sequence[str]:
+    """A list of names, which may be given as one text with commas."""
+    parts = given.split(",") if isinstance(given, str) else given
+    return [part.strip() for part in parts if part.strip()]
+
+
 def _items(
-    source: Path, glossary: Path | None, lang: str | None, encoding: str | None
-) -> list[Item]:
+    source: Path, glossary: str | Path | None, lang: str | None, encoding: str | None
+) -> list[SuiteItem]:
     """A table's items, each with the glossary's terms that its source holds."""
     items = items_of(read_corpus(source, lang, encoding), lang)
     if glossary is None:
         return items
-    base = TermBase.read(glossary, encoding=encoding)
+    base = TermBase.read(Path(glossary), encoding=encoding)
     terms = (base.terms_in(item.src, item.src_code, item.tgt_code) | item.terms for item in items)
     return [item.model_copy(update={"terms": own}) for item, own in zip(items, terms, strict=True)]
 

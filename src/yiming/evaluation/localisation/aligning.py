@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from yiming.errors import InputError
-from yiming.evaluation.localisation.entries import Entry
+from yiming.evaluation.localisation.entries import CatalogueEntry
 from yiming.evaluation.localisation.reading import read_messages
 
 
@@ -14,7 +14,7 @@ class KeyAligner:
 
     pair: tuple[str, str] | None
     encoding: str | None
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[CatalogueEntry] = field(default_factory=list)
     """The first file's entries, one for each key."""
     notes: list[str] = field(default_factory=list)
 

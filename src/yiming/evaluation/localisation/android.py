@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from yiming.evaluation.localisation.entries import Entry, EntryRequest
+from yiming.evaluation.localisation.entries import CatalogueEntry, CatalogueFile
 from yiming.evaluation.localisation.xml_tree import Element
 
 _ESCAPE = re.compile(r"\\(?:[uU]([0-9a-fA-F]{4})|(.))", re.DOTALL)
@@ -12,7 +12,7 @@ _QUOTED_OR_SPACE = re.compile(r'(\\.)|"((?:\\.|[^"\\])*)"|[ \t\r\n]+', re.DOTALL
 _RESOURCE = re.compile(r"\s*[@?][\w.:]+/[\w.]+\s*")
 
 
-def read_android(root: Element, _: EntryRequest) -> Iterator[Entry]:
+def read_android(root: Element, _: CatalogueFile) -> Iterator[CatalogueEntry]:
     language = root.get("{http://schemas.android.com/tools}locale", "")
     for resource in root.iterchildren("string", "plurals", "string-array"):
         if resource.get("translatable") == "false":
@@ -25,7 +25,7 @@ def read_android(root: Element, _: EntryRequest) -> Iterator[Entry]:
                 continue  # It points to another string.
             own = f"{name}.{index}" if resource.tag == "string-array" else name
             form = item.get("quantity", "")
-            yield Entry(own, item.sourceline, _text(item), tgt_lang=language, form=form)
+            yield CatalogueEntry(own, item.sourceline, _text(item), tgt_lang=language, form=form)
 
 
 def unescape(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from yiming.errors import InputError
 from yiming.evaluation.localisation.android import unescape
-from yiming.evaluation.localisation.entries import PLURAL_FORMS, Entry, EntryRequest
+from yiming.evaluation.localisation.entries import PLURAL_FORMS, CatalogueEntry, CatalogueFile
 from yiming.evaluation.localisation.json_messages import LocatedText, parse_json
 from yiming.evaluation.localisation.pairing import with_sources
 from yiming.evaluation.localisation.xml_tree import Element
@@ -19,7 +19,7 @@ _SKIP = re.compile(_GAP, re.DOTALL)
 _ASSIGNMENT = re.compile(rf"({_STRING}){_GAP}(?:={_GAP}({_STRING}){_GAP})?;", re.DOTALL)
 
 
-def read_strings(request: EntryRequest) -> Iterator[Entry]:
+def read_strings(request: CatalogueFile) -> Iterator[CatalogueEntry]:
     """The format is UTF-16 if it begins with that encoding's mark, as Xcode long wrote it."""
     data = read_bytes(request.path)
     marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -30,21 +30,23 @@ def read_strings(request: EntryRequest) -> Iterator[Entry]:
         if not (match := _ASSIGNMENT.match(text, gap.end())):
             raise InputError(f'{request.path}, line {line}: write each entry as "key" = "text";')
         key, value = (unescape(s[1:-1] if s[0] == '"' else s) for s in match.groups(match[1]))
-        yield Entry(key, line, value)
+        yield CatalogueEntry(key, line, value)
         position = match.end()
 
 
-def read_stringsdict(root: Element, _: EntryRequest) -> Iterator[Entry]:
+def read_stringsdict(root: Element, _: CatalogueFile) -> Iterator[CatalogueEntry]:
     for name, message in _members(root.find("dict")):
         for field, value in _members(message):
             if field == "NSStringLocalizedFormatKey":
-                yield Entry(name, value.sourceline, value.text or "")
+                yield CatalogueEntry(name, value.sourceline, value.text or "")
             for form, text in _members(value):
                 if form in PLURAL_FORMS:
-                    yield Entry(f"{name}.{field}", text.sourceline, text.text or "", form=form)
+                    yield CatalogueEntry(
+                        f"{name}.{field}", text.sourceline, text.text or "", form=form
+                    )
 
 
-def read_xcstrings(request: EntryRequest) -> Iterator[Entry]:
+def read_xcstrings(request: CatalogueFile) -> Iterator[CatalogueEntry]:
     """One file has every language. A message without a source text of its own is its key."""
     catalogue = parse_json(request.path, request.encoding)
     messages = _objects(catalogue.get("strings") if isinstance(catalogue, dict) else None)
@@ -53,7 +55,7 @@ def read_xcstrings(request: EntryRequest) -> Iterator[Entry]:
         if message.get("shouldTranslate") is False:
             continue
         versions = _objects(message.get("localizations"))
-        sources = [Entry(name, 0, name), *_units(name, versions.pop(src_lang, {}))]
+        sources = [CatalogueEntry(name, 0, name), *_units(name, versions.pop(src_lang, {}))]
         for tgt_lang, version in versions.items():
             for entry in with_sources(list(_units(name, version)), sources):
                 if entry.text:
@@ -65,10 +67,12 @@ def _members(dictionary: Element | None) -> list[tuple[str, Element]]:
     return [(key.text or "", key.getnext()) for key in keys if key.getnext() is not None]
 
 
-def _units(name: str, version: dict[str, Any], form: str = "") -> Iterator[Entry]:
+def _units(name: str, version: dict[str, Any], form: str = "") -> Iterator[CatalogueEntry]:
     unit = _objects(version).get("stringUnit", {})
     if isinstance(value := unit.get("value"), LocatedText):
-        yield Entry(name, value.line, "" if unit.get("state") == "new" else str(value), form=form)
+        yield CatalogueEntry(
+            name, value.line, "" if unit.get("state") == "new" else str(value), form=form
+        )
     for kind, cases in _objects(version.get("variations")).items():
         for case, inner in _objects(cases).items():
             plural = kind == "plural"

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 PLURAL_FORMS = ("zero", "one", "two", "few", "many", "other")
 
 
-class Entry(NamedTuple):
+class CatalogueEntry(NamedTuple):
     """One message, or one plural form of it. What the file does not say is empty."""
 
     name: str
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
         return f"{self.name}[{self.form}]" if self.form else self.name
 
 
-class EntryRequest(NamedTuple):
+class CatalogueFile(NamedTuple):
     """A file to read, and how."""
 
     path: Path
@@ -45,7 +45,7 @@ class EntryRequest(NamedTuple):
     """Keep the paired inline codes of XLIFF and TMX, such as bold. Placeholders always stay."""
 
 
-def with_distinct_keys(entries: Iterable[Entry]) -> Iterator[Entry]:
+def with_distinct_keys(entries: Iterable[CatalogueEntry]) -> Iterator[CatalogueEntry]:
     """Number the repeats of a key, so that two files of the same messages can be aligned."""
     seen: Counter[tuple[str, ...]] = Counter()
     for entry in entries:

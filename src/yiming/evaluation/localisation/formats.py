@@ -6,7 +6,7 @@ from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.localisation import android, apple, gettext_po, tmx, wmt, xliff
-from yiming.evaluation.localisation.entries import Entry, EntryRequest
+from yiming.evaluation.localisation.entries import CatalogueEntry, CatalogueFile
 from yiming.evaluation.localisation.json_messages import read_json_messages
 from yiming.evaluation.localisation.xml_tree import parse_xml
 from yiming.evaluation.rows import USUAL_NAMES
@@ -25,7 +25,7 @@ _XML_READERS = {
 }
 
 
-def _read_xml(request: EntryRequest) -> Iterator[Entry]:
+def _read_xml(request: CatalogueFile) -> Iterator[CatalogueEntry]:
     root = parse_xml(request.path)
     if root.tag not in _XML_READERS:
         raise InputError(

@@ -9,7 +9,7 @@ from contextlib import suppress
 import polib
 
 from yiming.errors import InputError
-from yiming.evaluation.localisation.entries import Entry, EntryRequest
+from yiming.evaluation.localisation.entries import CatalogueEntry, CatalogueFile
 from yiming.formats.files import check_input, read_bytes, wrong_encoding
 
 _NOT_MESSAGES = {"", "translator-credits", "translator_credits", "Your names", "Your emails"}
@@ -17,7 +17,7 @@ _NOT_MESSAGES = {"", "translator-credits", "translator_credits", "Your names", "
 _PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")
 
 
-def read_po(request: EntryRequest) -> Iterator[Entry]:
+def read_po(request: CatalogueFile) -> Iterator[CatalogueEntry]:
     """A fuzzy entry counts as untranslated, since `msgfmt` leaves it out."""
     catalogue = _parse(request)
     header = {name.lower(): value for name, value in catalogue.metadata.items()}
@@ -34,7 +34,7 @@ def read_po(request: EntryRequest) -> Iterator[Entry]:
         forms = message.msgstr_plural or {None: message.msgstr}
         for offset, (form, text) in enumerate(forms.items()):
             line = starts[min(first + offset, len(starts) - 1)] if starts else message.linenum
-            entry = Entry(
+            entry = CatalogueEntry(
                 name, line, "" if message.fuzzy else text, message.msgid, src_lang, tgt_lang
             )
             if form is not None:
@@ -44,7 +44,7 @@ def read_po(request: EntryRequest) -> Iterator[Entry]:
             yield entry
 
 
-def _parse(request: EntryRequest) -> polib.POFile:
+def _parse(request: CatalogueFile) -> polib.POFile:
     path = request.path
     check_input(path)
     try:

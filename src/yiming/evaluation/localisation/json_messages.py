@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from yiming.errors import InputError
-from yiming.evaluation.localisation.entries import PLURAL_FORMS, Entry, EntryRequest
+from yiming.evaluation.localisation.entries import PLURAL_FORMS, CatalogueEntry, CatalogueFile
 from yiming.evaluation.localisation.pairing import language_in_path
 from yiming.formats import read_text
 from yiming.languages import heading_language
@@ -49,7 +49,7 @@ def parse_json(path: Path, encoding: str | None) -> Any:
         raise InputError(f"{path} is nested too deeply to be a file of messages") from None
 
 
-def read_json_messages(request: EntryRequest) -> Iterator[Entry]:
+def read_json_messages(request: CatalogueFile) -> Iterator[CatalogueEntry]:
     """Nested keys are joined by dots. Keys that start with @ are notes in ARB, not messages."""
     tree = parse_json(request.path, request.encoding)
     if not isinstance(tree, dict):
@@ -65,9 +65,9 @@ def read_json_messages(request: EntryRequest) -> Iterator[Entry]:
         yield entry._replace(tgt_lang=language)
 
 
-def _messages(node: Any, name: str) -> Iterator[Entry]:
+def _messages(node: Any, name: str) -> Iterator[CatalogueEntry]:
     if isinstance(node, LocatedText):
-        yield Entry(name, node.line, str(node))
+        yield CatalogueEntry(name, node.line, str(node))
     elif isinstance(node, list):
         for index, child in enumerate(node):
             yield from _messages(child, f"{name}.{index}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from yiming.evaluation.localisation.entries import Entry
+from yiming.evaluation.localisation.entries import CatalogueEntry
 from yiming.languages import heading_language, is_same_variety
 
 _ANDROID_FOLDER = re.compile(r"values-(b\+[\w+]+|[a-z]{2,3}(?:-r[A-Z]{2})?)(?:-|$)")
@@ -48,7 +48,9 @@ def source_beside(path: Path, src_lang: str) -> Path | None:
     return next((each for each in candidates if each.is_file() and not each.samefile(path)), None)
 
 
-def with_sources(entries: Sequence[Entry], sources: Sequence[Entry]) -> Iterator[Entry]:
+def with_sources(
+    entries: Sequence[CatalogueEntry], sources: Sequence[CatalogueEntry]
+) -> Iterator[CatalogueEntry]:
     """Each entry that has a source, then a blank one for each source that is not translated.
 
     A plural form that the source language lacks, such as Polish `few`, translates `other`.
@@ -65,7 +67,7 @@ def with_sources(entries: Sequence[Entry], sources: Sequence[Entry]) -> Iterator
     translated = {entry.name for entry in entries}
     for source in sources:
         if source.name not in translated:
-            yield Entry(source.name, 0, "", source.text or source.src, form=source.form)
+            yield CatalogueEntry(source.name, 0, "", source.text or source.src, form=source.form)
 
 
 def _named(parts: Sequence[str], *, is_file: bool = True) -> _Named | None:

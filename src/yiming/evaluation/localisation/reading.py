@@ -5,7 +5,7 @@ from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.files import located
-from yiming.evaluation.localisation.entries import Entry, EntryRequest, with_distinct_keys
+from yiming.evaluation.localisation.entries import CatalogueEntry, CatalogueFile, with_distinct_keys
 from yiming.evaluation.localisation.formats import READERS
 from yiming.evaluation.localisation.pairing import language_in_path, source_beside, with_sources
 from yiming.formats import Table
@@ -23,7 +23,7 @@ def read_messages(
     encoding: str | None = None,
     *,
     formatting: bool = True,
-) -> list[Entry]:
+) -> list[CatalogueEntry]:
     """One file's entries as they stand. Those of a file of one language have no source.
 
     `pair` picks from a file that has several, and otherwise overrules what the file states.
@@ -31,7 +31,7 @@ def read_messages(
     path = Path(path)
     if suffix_of(path) not in READERS:
         raise InputError(f"{path} is no localisation file; give one of {', '.join(READERS)}")
-    request = EntryRequest(path, pair, encoding, formatting)
+    request = CatalogueFile(path, pair, encoding, formatting)
     entries = list(with_distinct_keys(READERS[suffix_of(path)](request)))
     stated = {(entry.src_lang, entry.tgt_lang) for entry in entries}
     in_path = language_in_path(path)
@@ -60,7 +60,7 @@ def read_entries(
     source: str | Path | None = None,
     encoding: str | None = None,
     formatting: bool = True,
-) -> list[Entry]:
+) -> list[CatalogueEntry]:
     """A file's entries, translated or not, each with its source text and both languages.
 
     A file of one language takes its sources from `source`, or else from the file beside it that is
@@ -98,15 +98,16 @@ def read_localisation(
     lang: str | None = None,
     source: str | Path | None = None,
     encoding: str | None = None,
+    formatting: bool = True,
 ) -> Table:
     """The translated entries of a PO, XLIFF, TMX, JSON, ARB, Android, Apple or WMT file.
 
     The columns are `key`, `line`, `src`, `hyp`, `src_lang` and `tgt_lang` and, where the file has
-    them, `src_plural`, `system` and `ref`.
+    them, `src_plural`, `system` and `ref`. Without `formatting`, paired inline codes are dropped.
 
-    >>> read_localisation("locale/de/LC_MESSAGES/shop.po").frame
+    >>> read_localisation("examples/shop/de.po").frame
     """
-    entries = read_entries(path, lang=lang, source=source, encoding=encoding)
+    entries = read_entries(path, lang=lang, source=source, encoding=encoding, formatting=formatting)
     references: dict[tuple[str, str], str] = {}
     if outputs := [entry for entry in entries if entry.role == "hyp"]:
         references = {(e.key, e.tgt_lang): e.text for e in reversed(entries) if e.role == "ref"}
@@ -133,12 +134,12 @@ def read_localisation(
 
 def _sources(
     path: Path,
-    entries: Sequence[Entry],
+    entries: Sequence[CatalogueEntry],
     source: str | Path | None,
     src_lang: str,
     encoding: str | None,
     formatting: bool,
-) -> list[Entry]:
+) -> list[CatalogueEntry]:
     """The source messages, each with its text in `text` and its language in `src_lang`."""
     if not source and (source := source_beside(path, src_lang)):
         log.info("%s: the sources are those of %s", path, source)
@@ -154,7 +155,8 @@ def _sources(
             raise InputError(f"{path} and {source} have no key in common; give its source file")
         return sources
     if 2 * sum(" " in entry.name for entry in entries) > len(entries):
-        return [Entry(entry.name, entry.line, entry.name) for entry in entries]  # Keys are texts.
+        # The keys are themselves the source texts.
+        return [CatalogueEntry(entry.name, entry.line, entry.name) for entry in entries]
     raise InputError(f"{path} has one language; name the file of its sources with --source")
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from yiming.errors import InputError
-from yiming.evaluation.localisation.entries import Entry, EntryRequest
+from yiming.evaluation.localisation.entries import CatalogueEntry, CatalogueFile
 from yiming.evaluation.localisation.xml_tree import XML_NAMESPACE, Element, InlineText
 from yiming.languages import is_same_variety, tag_or_none
 
 
-def read_tmx(root: Element, request: EntryRequest) -> Iterator[Entry]:
+def read_tmx(root: Element, request: CatalogueFile) -> Iterator[CatalogueEntry]:
     """An entry from the source language into each other one, or only those of the wanted pair."""
     header = root.find("header")
     usual = "" if header is None else header.get("srclang", "")
@@ -30,7 +30,7 @@ def read_tmx(root: Element, request: EntryRequest) -> Iterator[Entry]:
             if tag != src_lang and segment is not None and fits:
                 seen[tag] += 1
                 name, author = unit.get("tuid", str(number)), str(seen[tag]) * (seen[tag] > 1)
-                yield Entry(
+                yield CatalogueEntry(
                     name, segment.sourceline, text_of(segment), src, src_lang, tag, author=author
                 )
 

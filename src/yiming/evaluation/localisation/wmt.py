@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from yiming.errors import InputError
-from yiming.evaluation.localisation.entries import Entry, EntryRequest
+from yiming.evaluation.localisation.entries import CatalogueEntry, CatalogueFile
 from yiming.evaluation.localisation.xml_tree import Element
 from yiming.formats import read_text
 
@@ -19,7 +19,7 @@ _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _ROLES: dict[str, Literal["ref", "hyp"]] = {"refset": "ref", "tstset": "hyp"}
 
 
-def read_wmt_xml(root: Element, _: EntryRequest) -> Iterator[Entry]:
+def read_wmt_xml(root: Element, _: CatalogueFile) -> Iterator[CatalogueEntry]:
     for document in root.iter("doc"):
         doc, source = document.get("id", ""), document.find("src")
         src_lang = "" if source is None else source.get("lang", "")
@@ -29,7 +29,7 @@ def read_wmt_xml(root: Element, _: EntryRequest) -> Iterator[Entry]:
             about = {} if side is None else side.attrib
             for number in sources or own:
                 line, text = own.get(number) or (sources[number][0], "")
-                yield Entry(
+                yield CatalogueEntry(
                     name=f"{doc}/{number}",
                     line=line,
                     text=text,
@@ -43,7 +43,7 @@ def read_wmt_xml(root: Element, _: EntryRequest) -> Iterator[Entry]:
                 )
 
 
-def read_sgml(request: EntryRequest) -> Iterator[Entry]:
+def read_sgml(request: CatalogueFile) -> Iterator[CatalogueEntry]:
     text = read_text(request.path, request.encoding)
     kind, language, line, position = "", "", 1, 0
     document: dict[str, str] = {}
@@ -55,7 +55,7 @@ def read_sgml(request: EntryRequest) -> Iterator[Entry]:
             raise InputError(f"{request.path}, line {line}: a <seg> is not closed; add </seg>")
         if not match["tag"]:
             doc = document.get("docid", "")
-            yield Entry(
+            yield CatalogueEntry(
                 name=f"{doc}/{attributes.get('id', '')}",
                 line=line,
                 text=" ".join((match["text"] or "").split()),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from yiming.evaluation.localisation.entries import Entry, EntryRequest
+from yiming.evaluation.localisation.entries import CatalogueEntry, CatalogueFile
 from yiming.evaluation.localisation.xml_tree import Element, InlineText
 
 _UNTRANSLATED = {"new", "needs-translation", "initial"}
@@ -11,7 +11,7 @@ _Segment = tuple[str, Element | None, Element | None]
 """A segment's number within its unit, its source and its target."""
 
 
-def read_xliff(root: Element, request: EntryRequest) -> Iterator[Entry]:
+def read_xliff(root: Element, request: CatalogueFile) -> Iterator[CatalogueEntry]:
     files = list(root.iter("file"))
     for file in files:
         doc = file.get("original") or file.get("id") or ""
@@ -24,7 +24,7 @@ def read_xliff(root: Element, request: EntryRequest) -> Iterator[Entry]:
             name = f"{doc}/{name}" if len(files) > 1 else name
             segments = _segments(unit)
             for number, source, target in segments:
-                yield Entry(
+                yield CatalogueEntry(
                     src=text_of(source),
                     text=text_of(target) if _is_translated(target) else "",
                     name=f"{name}/{number}" if len(segments) > 1 else name,

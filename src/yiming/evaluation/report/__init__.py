@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from yiming.formats import write_text
 
 if TYPE_CHECKING:
-    from yiming.evaluation.bench.results import Results
+    from yiming.evaluation.bench.results import BenchResults
 
 REPORTS = ("results.json", "report.html", "summary.md", "junit.xml")
 """The reports that a run leaves in its folder."""
 
 
-def write_report(results: Results, path: str | Path) -> None:
+def write_report(results: BenchResults, path: str | Path) -> None:
     """Write results as JSON (`.json`), Markdown (`.md`), JUnit XML (`.xml`) or else as a page.
 
     >>> write_report(read_results("bench-results"), "junit.xml")

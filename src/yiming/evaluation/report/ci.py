@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from yiming.evaluation.bench.results import Results
+from yiming.evaluation.bench.results import BenchResults
 from yiming.evaluation.report.headline import headline
 from yiming.evaluation.report.terminal import leaderboard, printable
 
@@ -13,7 +13,7 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~#$!]")
 _LINK_START = re.compile(r"(?<!\w)@|:(?=//)|(?<=www)(?=\.)")
 
 
-def junit_xml(results: Results) -> str:
+def junit_xml(results: BenchResults) -> str:
     """A test suite for each gated system, with a test case for each of its rules."""
     root = ElementTree.Element("testsuites", name=printable(results.suite))
     for system in dict.fromkeys(check.system for check in results.gate):
@@ -38,7 +38,7 @@ def junit_xml(results: Results) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def markdown_summary(results: Results) -> str:
+def markdown_summary(results: BenchResults) -> str:
     """The headline, the gate with its failures first, the leaderboard and the notes."""
     outcome = f": release gate {'passed' if results.passed else 'failed'}" if results.gate else ""
     parts = [f"## {_text(results.suite)}{outcome}", " ".join(map(_text, headline(results)))]

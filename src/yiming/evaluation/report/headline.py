@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from yiming.evaluation.metrics.significance import ALPHA, TRIALS
 
 if TYPE_CHECKING:
-    from yiming.evaluation.bench.results import Results
+    from yiming.evaluation.bench.results import BenchResults
 
 _MOST_NAMED = 3
 _MANY_FAILURES = 2
 """The percentage of failed requests from which they, and not quality, may decide a ranking."""
 
 
-def headline(results: Results) -> list[str]:
+def headline(results: BenchResults) -> list[str]:
     """A sentence on the ranking, one on the gate if there is one, and any that qualify them."""
     sentences = [_ranking(results), _release(results), _people(results), *_cautions(results)]
     return [sentence for sentence in sentences if sentence]
@@ -45,7 +45,7 @@ def p_text(p_value: float) -> str:
     return f"p {'≤' if p_value <= 1 / TRIALS else '='} {p_value:.3f}"
 
 
-def _ranking(results: Results) -> str:
+def _ranking(results: BenchResults) -> str:
     ranking = results.ranking
     if all(_failed(results, name) == 100 for name in ranking):
         return "Nothing was measured, as every request failed."
@@ -59,7 +59,7 @@ def _ranking(results: Results) -> str:
     return preference(ranking, scores, p_values, "a composite")
 
 
-def _release(results: Results) -> str:
+def _release(results: BenchResults) -> str:
     if not results.gate:
         return ""
     gated = list(dict.fromkeys(check.system for check in results.gate))
@@ -74,7 +74,7 @@ def _release(results: Results) -> str:
     return sentence + (f" and {more} more rule{'s' * (more > 1)}." if more else ".")
 
 
-def _people(results: Results) -> str:
+def _people(results: BenchResults) -> str:
     rated = {n: s.scores["human"].score for n, s in results.systems.items() if "human" in s.scores}
     if len(rated) < 2:
         return ""
@@ -82,7 +82,7 @@ def _people(results: Results) -> str:
     return f"People rated {_listed(best)} highest, at {rated[best[0]]:.2f} of 100."
 
 
-def _cautions(results: Results) -> list[str]:
+def _cautions(results: BenchResults) -> list[str]:
     cautions = []
     failing = [name for name in results.ranking if _failed(results, name) > _MANY_FAILURES]
     if failing and any(_failed(results, name) < 100 for name in results.systems):
@@ -97,7 +97,7 @@ def _cautions(results: Results) -> list[str]:
     return cautions
 
 
-def _failed(results: Results, system: str) -> float:
+def _failed(results: BenchResults, system: str) -> float:
     failed = results.systems[system].scores.get("failed")
     return failed.score if failed else 0
 

@@ -7,7 +7,7 @@ import jinja2
 import regex
 from rapidfuzz.distance import LCSseq
 
-from yiming.evaluation.bench.results import Results
+from yiming.evaluation.bench.results import BenchResults
 from yiming.evaluation.metrics.significance import ALPHA, TRIALS
 from yiming.evaluation.report.headline import headline
 from yiming.evaluation.report.terminal import heading, leading_scores
@@ -28,7 +28,7 @@ Pieces = list[tuple[str, bool]]
 """A text in runs, each with whether it differs from the other text."""
 
 
-def page_html(results: Results) -> str:
+def page_html(results: BenchResults) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -74,12 +74,12 @@ def _direction(text: str, language: str) -> str:
     return "rtl" if written_so and _RIGHT_TO_LEFT.search(text) else "auto"
 
 
-def _is_silent(results: Results, system: str) -> bool:
+def _is_silent(results: BenchResults, system: str) -> bool:
     failed = results.systems[system].scores.get("failed")
     return failed is not None and failed.score == 100
 
 
-def _against_baseline(results: Results, system: str, name: str) -> str:
+def _against_baseline(results: BenchResults, system: str, name: str) -> str:
     """`better` or `worse` where a score differs significantly from the baseline's."""
     own, theirs = (results.systems[each].scores.get(name) for each in (system, results.baseline))
     if not (own and theirs) or own.p_value is None or own.p_value >= ALPHA:
@@ -89,12 +89,12 @@ def _against_baseline(results: Results, system: str, name: str) -> str:
     return "" if name in _FLATTER_SILENCE and results.systems[system].failures else "better"
 
 
-def _group_scores(results: Results, kind: str, group: str, name: str) -> dict[str, float]:
+def _group_scores(results: BenchResults, kind: str, group: str, name: str) -> dict[str, float]:
     groups = {system: own.breakdowns[kind][group] for system, own in results.systems.items()}
     return {system: scores[name] for system, scores in groups.items() if name in scores}
 
 
-def _best_of(results: Results, scores: dict[str, float], name: str) -> list[str]:
+def _best_of(results: BenchResults, scores: dict[str, float], name: str) -> list[str]:
     """The systems with the best of the scores, unless all are equal."""
     if len(set(scores.values())) < 2 or name in _FLATTER_SILENCE:
         return []
@@ -102,7 +102,7 @@ def _best_of(results: Results, scores: dict[str, float], name: str) -> list[str]
     return [system for system, score in scores.items() if score == best]
 
 
-def _tabs(results: Results, kind: str) -> list[str]:
+def _tabs(results: BenchResults, kind: str) -> list[str]:
     """The scores by which a breakdown can be viewed: those that some group has."""
     groups = [g for own in results.systems.values() for g in own.breakdowns.get(kind, {}).values()]
     names = _NOISE_SCORES if kind == "noise" else _GROUP_SCORES

@@ -12,7 +12,7 @@ from yiming.evaluation.metrics.significance import ALPHA
 from yiming.evaluation.report.headline import headline
 
 if TYPE_CHECKING:
-    from yiming.evaluation.bench.results import Estimate, Results, ScoreColumn
+    from yiming.evaluation.bench.results import BenchResults, Estimate, ScoreColumn
     from yiming.evaluation.metrics.registry import ScoreScale
     from yiming.evaluation.scoring import Score, Scores
 
@@ -34,7 +34,7 @@ def scores_text(scores: Scores) -> str:
     return "\n".join([table(rows), "", *map(printable, [legend, *notes]), table(signatures)])
 
 
-def results_text(results: Results) -> str:
+def results_text(results: BenchResults) -> str:
     """The headline, the leaderboard, every measure, failures, notes and the gate."""
     ranked = [(name, results.systems[name]) for name in results.ranking]
     measures = [["", "Cases", *(f"#{rank}" for rank in range(1, len(ranked) + 1))]]
@@ -64,14 +64,14 @@ def results_text(results: Results) -> str:
     return "\n\n".join(parts)
 
 
-def leading_scores(results: Results) -> list[str]:
+def leading_scores(results: BenchResults) -> list[str]:
     """The scores that a leaderboard has beside the composite."""
     levels = results.columns["composite"].parts
     others = [name for name in ("human", "critical") if name in results.columns]
     return [*levels, *others]
 
 
-def leaderboard(results: Results) -> list[list[str]]:
+def leaderboard(results: BenchResults) -> list[list[str]]:
     """A row of headings, then a row for each system from the best."""
     names = leading_scores(results)
     rows = [["", "System", "Composite", *(results.columns[name].label for name in names)]]

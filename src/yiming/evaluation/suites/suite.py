@@ -54,7 +54,7 @@ _References = Annotated[
 ]
 
 
-class Item(BaseModel):
+class SuiteItem(BaseModel):
     """One source, and what its translation is held to."""
 
     model_config = STRICT
@@ -154,7 +154,7 @@ class Suite:
     """A manifest and the items of each of its sets, by the set's name."""
 
     manifest: Manifest
-    items: dict[str, list[Item]]
+    items: dict[str, list[SuiteItem]]
     folder: Path = Path()
 
     @property
@@ -178,8 +178,9 @@ def read_suite(path: str | Path = STARTER) -> Suite:
     return Suite(manifest, items, path.parent)
 
 
-def write_suite(suite: Suite, path: Path) -> None:
+def write_suite(suite: Suite, path: str | Path) -> None:
     """Write the TOML file at `path`, and each set's items beside it."""
+    path = Path(path)
     make_folder(path.parent)
     for spec in suite.manifest.sets:
         write_items(suite.items[spec.name], path.parent / spec.file_name)
@@ -188,21 +189,21 @@ def write_suite(suite: Suite, path: Path) -> None:
         temporary.write_text(tomlkit.dumps(table), encoding="utf-8")
 
 
-def write_items(items: Iterable[Item], path: Path) -> None:
+def write_items(items: Iterable[SuiteItem], path: Path) -> None:
     lines = (item.model_dump_json(exclude_defaults=True) for item in items)
     with atomic_path(path) as temporary:
         temporary.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
-def _read_items(path: Path, spec: SetSpec) -> list[Item]:
-    items: dict[str, Item] = {}
+def _read_items(path: Path, spec: SetSpec) -> list[SuiteItem]:
+    items: dict[str, SuiteItem] = {}
     with only_utf8():
         lines = read_lines(path)
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         with located(f"{path}, line {number}"):
-            item = Item.model_validate_json(line)
+            item = SuiteItem.model_validate_json(line)
             item = item if item.id else item.model_copy(update={"id": str(number)})
             check_item(item, spec.task)
             if items.setdefault(item.id, item) is not item:
@@ -212,7 +213,7 @@ def _read_items(path: Path, spec: SetSpec) -> list[Item]:
     return list(items.values())
 
 
-def check_item(item: Item, task: Task) -> None:
+def check_item(item: SuiteItem, task: Task) -> None:
     """Raise ValueError unless the item has what its task needs, and nothing that it ignores."""
     if task in _NEED_REFERENCES and not item.ref:
         raise ValueError(f"ref is missing, which every item of a {task} set needs")

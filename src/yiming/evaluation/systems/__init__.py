@@ -1,7 +1,7 @@
 """The systems that a suite can be run on, from the way that a user writes them."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,10 +14,7 @@ from yiming.languages import display_name
 from yiming.llm import AnswerCache, Backend, Reply, open_backend
 from yiming.names.records import Place
 
-__all__ = ["PlaceEngines", "Request", "System", "SystemOptions", "open_systems", "output_files"]
-
-PlaceEngines = Callable[[str], Callable[[Sequence[Place]], Sequence[str]]]
-"""Opens the place-name engine of a given name, as a function from places to Chinese names."""
+__all__ = ["Request", "System", "SystemOptions", "open_systems", "output_files"]
 
 _PROMPT = (
     "Translate the following {what} from {src_lang} into {tgt_lang}.{register} "
@@ -31,13 +28,17 @@ _SPEC = re.compile(
 
 @dataclass(frozen=True)
 class SystemOptions:
+    """How systems are opened and asked.
+
+    >>> SystemOptions(base_url="http://localhost:8080/v1", timeout=60)
+    """
+
     base_url: str | None = None
     prompt: str | None = None
     """A template with `{text}` and, if wanted, `{src_lang}` and `{tgt_lang}`."""
     timeout: float = 600
     """Seconds for one batch of a command."""
     encoding: str | None = None
-    place_engines: PlaceEngines | None = None
 
 
 def open_systems(
@@ -90,9 +91,7 @@ def _open(
         backend.cache = cache
         return {name or f"{kind}:{model}": _model(backend, kind, options.prompt)}
     if kind == "names":
-        if options.place_engines is None:
-            raise InputError(f"{spec} needs place_engines, which the command line supplies")
-        return {name or f"names:{rest}": partial(_place_names, options.place_engines(rest))}
+        return {name or f"names:{rest}": _place_names(rest, options.base_url)}
     if rest == "copy" and not kind:
         return {name or rest: lambda requests: [Reply(request.src) for request in requests]}
     if not kind and not Path(rest).exists():
@@ -145,11 +144,16 @@ def _prompt(template: str, request: Request) -> str:
     return re.sub(r"\{(\w+)\}", lambda match: fields.get(match[1], match[0]), template)
 
 
-def _place_names(
-    engine: Callable[[Sequence[Place]], Sequence[str]], requests: Sequence[Request]
-) -> list[Reply]:
-    names = [r for r in requests if r.category and (r.src_lang, r.tgt_lang) == ("en", "zh")]
-    answers = engine([Place(r.src, r.category, r.country) for r in names])
-    replies = dict(zip(names, map(Reply, answers), strict=True))
+def _place_names(engine: str, base_url: str | None) -> System:
+    from yiming.translator import Translator
+
+    translator = Translator(engine, base_url=base_url)
     other = Reply(error="the engine translates English place names alone; run it with --only names")
-    return [replies.get(request, other) for request in requests]
+
+    def translate(requests: Sequence[Request]) -> list[Reply]:
+        names = [r for r in requests if r.category and (r.src_lang, r.tgt_lang) == ("en", "zh")]
+        found = translator.translate_places([Place(r.src, r.category, r.country) for r in names])
+        replies = {request: Reply(own.name_zh) for request, own in zip(names, found, strict=True)}
+        return [replies.get(request, other) for request in requests]
+
+    return translate

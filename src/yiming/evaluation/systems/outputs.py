@@ -7,6 +7,7 @@ from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.files import is_table, located
+from yiming.evaluation.localisation import is_localisation_file, read_localisation
 from yiming.evaluation.rows import USUAL_NAMES
 from yiming.evaluation.systems.request import Request
 from yiming.evaluation.text.segments import aligned, clean_segment, spaced_once
@@ -17,7 +18,7 @@ from yiming.llm import Reply
 _OWN_SET = ". For a test set of your own, first make a suite with `yiming curate import`"
 
 
-def write_sources(requests: Sequence[Request], path: Path) -> None:
+def write_requests(requests: Sequence[Request], path: Path) -> None:
     """Write a table with ids and languages or, for any other extension, a source on each line."""
     if is_table(path):
         fields = [field for field in Request._fields if any(getattr(r, field) for r in requests)]
@@ -35,18 +36,18 @@ def read_outputs(
     """A reply to each request, for each value of the column `system` ("" if there is none).
 
     Plain lines follow the order of the requests. A table's rows are matched by `id`, or else by
-    `src` and `tgt_lang`; a request without a row has failed. Rows of other pairs are passed over.
+    `src` and `tgt_lang`, as a localisation file's entries are. A request without a row has failed.
+    Rows of other pairs are passed over.
     """
-    if not is_table(path):
-        sources = {"the suite's list of sources": [request.line for request in requests]}
-        lines = read_lines(path, encoding)
-        try:
-            texts = aligned(sources | {str(path): lines})
-        except InputError as error:
-            raise InputError(f"{error}{'' if len(lines) == len(requests) else _OWN_SET}") from None
-        return {"": [Reply(text) for text in texts[str(path)]]}
-    expected = [name for names in USUAL_NAMES.values() for name in names]
-    table = read_table(path, encoding=encoding, expect=["id", *expected])
+    if is_localisation_file(path, encoding):
+        pairs = {":".join(request.tags) for request in requests}
+        lang = pairs.pop() if len(pairs) == 1 else None
+        table = read_localisation(path, lang=lang, encoding=encoding, formatting=False)
+    elif is_table(path):
+        expected = [name for names in USUAL_NAMES.values() for name in names]
+        table = read_table(path, encoding=encoding, expect=["id", *expected])
+    else:
+        return {"": _read_lines(path, requests, encoding)}
     answers = _answers(table, requests)
     if not any(answers.values()):
         raise InputError(
@@ -59,6 +60,16 @@ def read_outputs(
         system: [found.get(request.id, missing) for request in requests]
         for system, found in answers.items()
     }
+
+
+def _read_lines(path: Path, requests: Sequence[Request], encoding: str | None) -> list[Reply]:
+    sources = {"the suite's list of sources": [request.line for request in requests]}
+    lines = read_lines(path, encoding)
+    try:
+        texts = aligned(sources | {str(path): lines})
+    except InputError as error:
+        raise InputError(f"{error}{'' if len(lines) == len(requests) else _OWN_SET}") from None
+    return [Reply(text) for text in texts[str(path)]]
 
 
 def _answers(table: Table, requests: Sequence[Request]) -> dict[str, dict[str, Reply]]:

@@ -22,7 +22,7 @@ _CULTURE_TASKS = ("taboo", "honorific")
 
 
 @dataclass(frozen=True)
-class Judges:
+class Scorers:
     """The lists and models that judge. `mos` has the model of each set that has its own."""
 
     taboo: TabooLists
@@ -32,16 +32,16 @@ class Judges:
     workers: int
 
 
-class JudgedAnswers:
+class ScoredAnswers:
     """`counts` has, for each kind of count, a row for each answer; see `CountTable`."""
 
-    def __init__(self, answers: Sequence[SystemAnswer], judges: Judges) -> None:
+    def __init__(self, answers: Sequence[SystemAnswer], scorers: Scorers) -> None:
         self.answers = answers
         self.counts: dict[str, Array] = {}
         self.signatures: dict[str, str] = {}
         self.notes: list[str] = []
         self._rows = {answer: row for row, answer in enumerate(answers)}
-        self._judges = judges
+        self._scorers = scorers
         self._clean = [answer for answer in answers if not answer.case.noise]
         prose = [answer for answer in self._clean if answer.case.spec.task != "names"]
 
@@ -54,9 +54,9 @@ class JudgedAnswers:
         self._terminology([answer for answer in answers if answer.case.terms])
         self._find_faults(prose)
         self._culture()
-        if judges.embeddings:
+        if scorers.embeddings:
             self._mos(self._of("domain"))
-        for name, metric in judges.metrics.items():
+        for name, metric in scorers.metrics.items():
             self._segment_metric(name, metric, prose)
 
     def _of(self, *tasks: str) -> list[SystemAnswer]:
@@ -77,7 +77,7 @@ class JudgedAnswers:
     def _lexical(self, answers: Sequence[SystemAnswer], language: str) -> None:
         def count(metrics: Sequence[str], chosen: Sequence[SystemAnswer]) -> dict[str, Array]:
             texts, references = [a.text for a in chosen], [a.case.item.ref for a in chosen]
-            return count_segments(metrics, texts, references, language, None, self._judges.workers)
+            return count_segments(metrics, texts, references, language, None, self._scorers.workers)
 
         counts = count(["bleu", "chrf"], answers)
         for answer, score in zip(answers, METRICS["chrf"].formula(counts["chrf"]), strict=True):
@@ -116,7 +116,7 @@ class JudgedAnswers:
             answer.hallucinations.append("canned")
             answer.problems.append("canned: the system gave the same text for unrelated sources")
         if answered := [answer for answer in answers if not answer.error]:
-            result = check(_rows(answered), embeddings=self._judges.embeddings)
+            result = check(_rows(answered), embeddings=self._scorers.embeddings)
             self.notes += [f"Not checked: {what}." for what in result.unchecked]
             for answer, verdict in zip(answered, result.verdicts, strict=True):
                 answer.hallucinations += verdict.kinds
@@ -133,13 +133,13 @@ class JudgedAnswers:
     def _culture(self) -> None:
         for task in _CULTURE_TASKS:
             answers = self._of(task)
-            judgements = judge_culture(answers, self._judges.taboo, self._judges.embeddings)
+            judgements = judge_culture(answers, self._scorers.taboo, self._scorers.embeddings)
             for answer, judgement in zip(answers, judgements, strict=True):
                 answer.problems += [] if judgement.passed else [f"{task}: {judgement.reason}"]
             self._add_means(task, answers, (judgement.passed for judgement in judgements))
         items = [answer.case.item for answer in self._of("taboo") if not answer.case.item.taboo]
         codes = {item.tgt_code for item in items}
-        if bare := sorted(code for code in codes if not self._judges.taboo.terms(code)):
+        if bare := sorted(code for code in codes if not self._scorers.taboo.terms(code)):
             self.notes.append(
                 f"Not checked: taboo words in {', '.join(bare)}, for which there is no list; "
                 "give one with --taboo-list."
@@ -148,7 +148,7 @@ class JudgedAnswers:
     def _mos(self, answers: Sequence[SystemAnswer]) -> None:
         by_model: dict[Path | None, list[SystemAnswer]] = {}
         for answer in answers:
-            by_model.setdefault(self._judges.mos.get(answer.case.spec.name), []).append(answer)
+            by_model.setdefault(self._scorers.mos.get(answer.case.spec.name), []).append(answer)
         for model, chosen in by_model.items():
             result = predict_mos(_rows(chosen), model)
             scores = zip(chosen, result.scores, strict=True)
