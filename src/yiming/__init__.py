@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from yiming.translator import Translator as Translator
     from yiming.translator import translate as translate
     from yiming.translator import translate_file as translate_file
+    from yiming.translator.frames import translate_frame as translate_frame
     from yiming.translator.graphs import build_graph as build_graph
 
 _HOMES = {
@@ -79,6 +80,7 @@ _HOMES = {
     "translate_file": "translator",
     "write_report": "evaluation.report",
     "write_sources": "evaluation.bench.cases",
+    "translate_frame": "translator.frames",
 }
 __all__ = list(_HOMES)
 

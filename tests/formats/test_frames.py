@@ -27,7 +27,7 @@ def test_a_polars_frame_comes_back_with_its_own_columns(translator):
     result = translate_frame(frame, translator)
     assert_derived(result)
     assert result.select(frame.columns).drop("name_zh").equals(frame.drop("name_zh"))
-    with pytest.raises(InputError, match="LazyFrame.*collect"):
+    with pytest.raises(InputError, match=r"LazyFrame.*collect"):
         translate_frame(frame.lazy(), translator)
 
 

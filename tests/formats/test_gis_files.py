@@ -1,4 +1,6 @@
+import datetime
 import json
+import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -14,7 +16,7 @@ from yiming.formats import Table, read_table, write_table
 from yiming.formats.geometry import locate
 from yiming.formats.table import Shapes
 from yiming.names.records import Place
-from yiming.names.tables import places_of, read_places
+from yiming.names.tables import OUTPUT_COLUMNS, places_of, read_places
 
 WELLINGTON_NZTM = "POINT (1748735 5427916)"
 
@@ -69,7 +71,8 @@ def test_a_geopackage_written_over_itself_keeps_every_layer_as_it_was(package, t
     for _ in range(2):
         write_table(translated(read_places(package, layer=layer)), package)
     towns, roads = contents()
-    assert towns == (*before[0], "名0", "model", 0.5, "", "", "")
+    assert towns[: len(before[0]) + 3] == (*before[0], "名0", "model", 0.5)
+    assert len(towns) == len(before[0]) + len(OUTPUT_COLUMNS)
     assert roads[:5] == (before[1] if layer else (*before[1], "名1"))
 
 
@@ -233,3 +236,61 @@ def test_an_osm_extract_gives_a_row_for_each_named_object(tmp_path):
 def test_natural_earth_as_published(shared_data):
     places = places_of(read_places(shared_data / "maps" / "natural-earth-marine.zip"))
     assert places[0][:5] == ("Arctic Ocean", "ocean", "", "1159115017", "北冰洋")
+
+
+def test_a_shapefile_keeps_its_shapes_fields_and_deleted_rows(tmp_path, translated):
+    table = table_of(["POINT (1 2)", "POINT (3 4)", "POINT (5 6)"], area=[1.5, 7.0, 2.5e-10])
+    write_table(table, path := tmp_path / "a.shp")
+    dbf = path.with_suffix(".dbf")
+    dbf.write_bytes(dbf.read_bytes().replace(b" B ", b"*B "))
+    shapes = path.read_bytes()
+    write_table(translated(read_places(path)), path)
+    facts, _, _, (names, areas, chinese, *_) = pyogrio.raw.read(path)
+    assert (path.read_bytes(), facts["dtypes"][1]) == (shapes, "float64")
+    assert list(zip(names, areas, chinese, strict=True)) == [
+        ("A", 1.5, "名0"),
+        ("C", 2.5e-10, "名1"),
+    ]
+
+
+def test_a_new_shapefile_leaves_no_part_of_the_old_one(saved, tmp_path):
+    for name in ("a.qix", "a.prj", "a.DBF"):
+        saved(name, "old")
+    write_table(table_of(["POINT (1 2)"], None), tmp_path / "a.shp")
+    assert sorted(part.suffix for part in tmp_path.iterdir()) == [".cpg", ".dbf", ".shp", ".shx"]
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "GBK"])
+def test_chinese_field_names_without_a_stated_encoding(tmp_path, encoding):
+    options = {"encoding": encoding}
+    path = write_layer(tmp_path / "a.shp", "POINT (1 2)", options=options, name="Ely", 备注="x")
+    path.with_suffix(".cpg").unlink()
+    if encoding == "GBK":
+        with pytest.raises(InputError, match="--encoding"):
+            read_places(path)
+    write_table(read_places(path, encoding="gbk" if encoding == "GBK" else None), path)
+    assert read_places(path).records() == [{"name": "Ely", "备注": "x"}]
+
+
+def test_an_archive_keeps_the_namesakes_of_the_layer_that_is_written(tmp_path, translated):
+    for year in ("2023", "2024"):
+        (tmp_path / "data" / year).mkdir(parents=True)
+        write_layer(tmp_path / "data" / year / "places.shp", "POINT (1 2)", name=f"Ely {year}")
+    path = shutil.make_archive(tmp_path / "a", "zip", tmp_path / "data")
+    write_table(translated(read_places(path, layer="2024/places.shp")), path)
+    assert read_table(path).frame.select("layer", "name", "name_zh").sort("layer").rows() == [
+        ("2023/places", "Ely 2023", None),
+        ("2024/places", "Ely 2024", "名0"),
+    ]
+
+
+def test_a_time_neither_gains_nor_loses_a_zone(tmp_path):
+    times = ["2020-01-01T10:00:00", "2020-01-01T02:00:00.000+08:00"]
+    table = table_of(["POINT (1 2)"] * 2, seen=[datetime.datetime(2020, 1, 1, 10)] * 2)
+    write_table(table, path := tmp_path / "a.gpkg")
+    assert read_table(path).texts("seen") == times[:1] * 2
+    with closing(sqlite3.connect(path)) as database, database:
+        for function in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
+            database.create_function(function, 1, lambda _: None)
+        database.executemany("UPDATE a SET seen = ? WHERE fid = ?", zip(times, (1, 2), strict=True))
+    assert read_table(path).texts("seen") == times

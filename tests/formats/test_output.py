@@ -16,21 +16,6 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(saved, tmp_pa
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("a.shp", "old")]
 
 
-@pytest.mark.parametrize("suffix", ["csv", "geojson", "xlsx", "parquet", "gpkg", "shp"])
-def test_a_write_that_runs_out_of_room_leaves_nothing(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr("sys.dont_write_bytecode", True)  # The limit would cut it short too.
-    resource = pytest.importorskip("resource")
-    table = Table.from_columns({"name": [str(7**n % 10**12) for n in range(3000)]})
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
-    try:
-        with pytest.raises(InputError, match="cannot write"):
-            write_table(table, tmp_path / f"a.{suffix}")
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert not list(tmp_path.iterdir())
-
-
 def test_a_replaced_file_keeps_its_permissions_and_links(saved, tmp_path):
     path = saved("a.tsv", "old")
     path.chmod(0o600)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from yiming.formats import Table, read_table, write_table
 from yiming.formats.geometry import locate
 from yiming.formats.table import Shapes
-from yiming.names.tables import places_of, read_places, translations_of
+from yiming.names.tables import OUTPUT_COLUMNS, places_of, read_places, translations_of
 
 FORMATS = "csv tsv txt csv.gz jsonl json geojson xlsx parquet gpkg shp zip".split()  # noqa: SIM905
 texts = st.one_of(
@@ -157,7 +157,7 @@ def test_a_workbook_written_over_itself_keeps_formulas_styles_and_sheets(tmp_pat
         "=C4",
     )
     assert [sheet[f"D{row}"].value for row in range(3, 7)] == ["name_zh", "名0", None, "名1"]
-    assert sheet.max_column == 9
+    assert sheet.max_column == 3 + len(OUTPUT_COLUMNS)
 
 
 def test_a_long_outline_goes_on_in_further_cells(tmp_path):

@@ -1,10 +1,14 @@
+import csv
 import gzip
+import json
 import zipfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from yiming.errors import InputError
-from yiming.formats import Table, read_lines, read_table, write_table
+from yiming.formats import Table, read_lines, read_parts, read_table, write_table
 from yiming.names.records import Place
 from yiming.names.tables import Columns, places_of, read_places
 
@@ -147,3 +151,77 @@ def test_text_that_is_new_to_csv_cannot_become_a_formula(tmp_path):
     write_table(Table.from_columns({"name": cells}), tmp_path / "a.csv")
     assert read_lines(tmp_path / "a.csv") == ["name", "'=1+1", "'@SUM(A1)", "-41.5", "- a dash"]
     assert read_table(tmp_path / "a.csv").texts("name") == cells
+
+
+@pytest.mark.parametrize("town", ["English", "Lon", "Country"])
+@pytest.mark.parametrize("place", [0, 2])
+def test_a_town_with_the_name_of_a_column_is_no_header(saved, town, place):
+    towns = ["Bedford", "Corydon", "Paoli"]
+    towns.insert(place, town)
+    assert read_places(saved("a.txt", "\n".join(towns))).texts("name") == towns
+    path = saved("a.csv", "Site,County\n" + "".join(f"{each},Orange\n" for each in towns))
+    with pytest.raises(InputError, match="'Site', 'County'; choose one with --name-column"):
+        places_of(read_places(path))
+    assert read_places(path, columns=Columns(name="Site")).texts("Site") == towns
+
+
+def test_skipped_titles_are_named(saved, caplog):
+    table = read_places(saved("a.csv", "Towns of Indiana\n\nEnglish,County\nPaoli,Orange\n"))
+    assert places_of(table) == [Place("Paoli")]
+    assert "skipped 1 title row above the header: 'Towns of Indiana'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("rows", "first_cells"),
+    [
+        ('A\t"The peak is\ta\nB\tvery high"\tb\nC\tc\n', ["A", "B", "C"]),
+        ('"We are late.\tx\nGo now."\ty\nC\tc\tok\n', ['"We are late.', 'Go now."', "C"]),
+        ('A\ta\t"x\nB"\tb\ty\n', ["A", 'B"']),
+        ('A\t"two\nlines"\ta\nB\tb\n', ["A", "B"]),
+    ],
+)
+def test_stray_quotes_join_no_rows_in_a_ragged_table(saved, rows, first_cells):
+    assert read_table(saved("a.tsv", "a\tb\tc\n" + rows)).texts("a") == first_cells
+
+
+@given(st.lists(st.lists(st.text('a ,"\n\r门', max_size=3), min_size=2, max_size=2), max_size=8))
+def test_batches_split_by_polars_and_by_csv_make_one_table(tmp_path_factory, rows):
+    with (path := tmp_path_factory.mktemp("csv") / "a.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["name", "id"], *rows])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("yiming.formats.reading.PART_ROWS", 40)  # Two lines make a batch.
+        found = read_parts(path, expect=["name", "id"]).joined().frame.rows()
+    assert found == [tuple(row) for row in rows if "".join(row).strip()]
+
+
+def test_no_heading_or_cell_from_another_format_runs_as_a_formula(saved, tmp_path, caplog):
+    row = {"=1+1": "a", "b": "+1+1", "c": "-2+3+A1", "d": "+1\n+SUM(1)", "e": "\t=1", "f": "'=1"}
+    write_table(read_table(saved("a.jsonl", json.dumps(row))), path := tmp_path / "a.csv")
+    header, cells = csv.reader(path.read_text("utf-8-sig").splitlines(keepends=True))
+    assert [cell[0] for cell in (header[0], *cells[1:])] == ["'"] * 6
+    assert "column c, text that would run as a formula" in caplog.text
+    written = path.read_bytes()
+    write_table(read_table(path), path)
+    assert (read_table(path).records(), path.read_bytes()) == ([row], written)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "geojson"])
+def test_json_keeps_every_digit(saved, tmp_path, suffix):
+    text = '{"name": "Ely", "p": 0.12345678901234567890123, "r": [1e400]}'
+    point = '{"type": "Point", "coordinates": [1.000000000000000001, 2.0]}'
+    feature = f'{{"features": [{{"geometry": {point}, "properties": {text}}}]}}'
+    path = saved(f"a.{suffix}", feature if suffix == "geojson" else text)
+    write_table(read_table(path).with_columns({"zh": ["伊利"]}), path)
+    assert text[:-1] in path.read_text("utf-8")
+    assert (point in path.read_text("utf-8")) == (suffix == "geojson")
+    assert read_table(path).texts("p") == ["0.12345678901234567890123"]
+
+
+def test_results_replace_earlier_results_and_never_the_users_column():
+    own = Table.from_columns({"Risk": ["low"]})
+    first = own.with_results({"risk": [0.1], "kinds": ["a"], "notes": ["b"]})
+    second = first.with_results({"risk": [0.9], "kinds": ["c"], "notes": ["d"], "new": [1]})
+    assert second.records() == [
+        {"Risk": "low", "risk_2": 0.9, "kinds": "c", "notes": "d", "new": 1}
+    ]
+    assert own.with_results({"risk": [0.1]}).records() == [{"Risk": "low", "risk_2": 0.1}]

@@ -8,7 +8,7 @@ import shapely
 
 from yiming.formats.losses import report_loss
 from yiming.formats.table import WGS84, Shapes
-from yiming.formats.wkb import Geometries, geometries_to_write, to_wkb
+from yiming.formats.wkb import Geometries, geometries_to_write, to_wkb, transformed
 
 
 @lru_cache(maxsize=256)
@@ -57,10 +57,7 @@ def _reprojected(geometries: Geometries, source: str | None) -> Geometries:
         transformer = pyproj.Transformer.from_crs(source, WGS84, always_xy=True)
     except pyproj.exceptions.ProjError:  # Such as a system on Mars.
         return np.full(len(geometries), None)
-    moved: Geometries = shapely.transform(
-        geometries, transformer.transform, include_z=None, interleaved=False
-    )
-    return moved
+    return transformed(geometries, transformer.transform)
 
 
 def wgs84_to_write(shapes: Shapes) -> Geometries:
@@ -74,7 +71,6 @@ def wgs84_to_write(shapes: Shapes) -> Geometries:
         elif name not in (None, WGS84) and present[rows].any():
             label = name if name.startswith("EPSG:") else name.split('"')[1]
             report_loss(f"positions are converted from {label} to WGS 84")
-            report_measures(geometries[rows])
     lost = present & (
         np.isinf(shapely.bounds(converted)).any(axis=1) | shapely.is_missing(converted)
     )
@@ -87,12 +83,6 @@ def wgs84_to_write(shapes: Shapes) -> Geometries:
 def in_one_system(shapes: Shapes) -> Shapes:
     """Shapes for an output that has one system: in their own if they share it, else in WGS 84."""
     return shapes if shapes.row_crs is None else Shapes(to_wkb(wgs84_to_write(shapes)), WGS84)
-
-
-def report_measures(geometries: Geometries) -> None:
-    """Report that these geometries lose their measures, if they have any."""
-    if shapely.has_m(geometries).any():
-        report_loss("measures (M values) are left out")
 
 
 def are_degrees(geometries: Geometries) -> bool:

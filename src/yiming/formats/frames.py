@@ -36,8 +36,10 @@ def table_of_frame(frame: Any) -> Table:
         if series.dtype.name != "geometry":
             columns[name] = _values(series)
         elif label == active or shapes is None:
+            from yiming.formats.wkb import to_wkb
+
             crs = series.array.crs
-            shapes = Shapes(series.array.to_wkb(flavor="iso").tolist(), crs and crs.to_wkt())
+            shapes = Shapes(to_wkb(series.to_numpy()), crs and crs.to_wkt())
     return Table(frame_of(columns, len(frame)), _SOURCE, shapes=shapes)
 
 

@@ -15,7 +15,7 @@ import shapely
 
 from yiming.errors import InputError
 from yiming.formats.cells import columns_of, frame_of, unused_name
-from yiming.formats.crs import report_measures, wgs84_to_write
+from yiming.formats.crs import wgs84_to_write
 from yiming.formats.geometry_columns import shapes_of
 from yiming.formats.jsonl import (
     Collection,
@@ -25,6 +25,7 @@ from yiming.formats.jsonl import (
     json_records,
     parse_json,
 )
+from yiming.formats.losses import report_loss
 from yiming.formats.table import WGS84, Reading, Shapes, Table
 from yiming.formats.values import text_of, to_json
 from yiming.formats.wkb import to_wkb, wkb_of_wkt
@@ -205,6 +206,7 @@ def _feature_texts(table: Table, keeps_text: bool = True) -> Iterator[str]:
 def _new_features(table: Table) -> list[dict[str, str]]:
     """RFC 7946 allows only WGS 84, straight segments, and positions of up to three numbers."""
     geometries = wgs84_to_write(shapes_of(table) or Shapes([None] * len(table), WGS84))
-    report_measures(geometries)
+    if shapely.has_m(geometries).any():
+        report_loss("measures (M values) are left out")
     texts = shapely.to_geojson(geometries)
     return [{"type": '"Feature"', "geometry": text or "null"} for text in texts]

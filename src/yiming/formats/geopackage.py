@@ -85,7 +85,13 @@ def _with_one_system(parts: Iterable[Shapes | None]) -> Iterator[Shapes | None]:
 def _verify(file: Path, rows: int) -> None:
     with closing(sqlite3.connect(file)) as database:
         found = database.execute(f"SELECT count(*) FROM {_quoted(_layer_name(file))}").fetchone()
-        if found != (rows,) or database.execute("PRAGMA quick_check").fetchone() != ("ok",):
+        # GDAL makes the spatial index last, and leaves it out in silence if the disk is full.
+        lacks_index = database.execute(
+            "SELECT 1 FROM gpkg_geometry_columns WHERE 'rtree_' || table_name || '_' || column_name"
+            " NOT IN (SELECT name FROM sqlite_master)"
+        ).fetchone()
+        is_sound = database.execute("PRAGMA quick_check").fetchone() == ("ok",)
+        if found != (rows,) or lacks_index or not is_sound:
             raise OSError("it was cut short")
 
 
@@ -144,13 +150,7 @@ def _set_columns(database: sqlite3.Connection, layer: Layer, columns: list[pl.Se
     present = {column.casefold() for (column,) in stored}
     values = []
     for series in map(flat_column, columns):
-        kind = (
-            "REAL"
-            if series.dtype.is_float()
-            else "INTEGER"
-            if series.dtype.is_integer()
-            else "TEXT"
-        )
+        kind = _sql_type(series)
         values.append((as_text(series) if kind == "TEXT" else series).to_list())
         if series.name.casefold() not in present:
             database.execute(f"ALTER TABLE {name} ADD COLUMN {_quoted(series.name)} {kind}")
@@ -159,6 +159,12 @@ def _set_columns(database: sqlite3.Connection, layer: Layer, columns: list[pl.Se
     database.executemany(
         f"UPDATE {name} SET {settings} WHERE rowid = ?", zip(*values, fids, strict=True)
     )
+
+
+def _sql_type(series: pl.Series) -> str:
+    if series.dtype.is_float():
+        return "REAL"
+    return "INTEGER" if series.dtype.is_integer() else "TEXT"
 
 
 def _quoted(identifier: str) -> str:

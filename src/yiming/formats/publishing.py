@@ -4,12 +4,13 @@ A command calls `check_output` with its inputs before it starts its work, and th
 `atomic_path`, `write_text` or `atomic_folder`. A failed or killed run leaves the old output.
 """
 
+import filecmp
 import os
 import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -142,9 +143,14 @@ def atomic_path(
         if stream:
             _copy_to_stream(draft, path)
         else:
-            parts = [file for file in folder.iterdir() if file != draft]
+            parts = [file for file in sorted(folder.iterdir()) if file != draft]
             moves = {target.with_name(part.name): part for part in parts} | {target: draft}
-            _move_into_place(moves, folder.parent, inputs, obsolete)
+            deleted = [file for file in obsolete if file not in moves]
+            # No system moves several files at once. Unless the main one stays the same, it goes
+            # first and comes back last, so that a kill cannot leave old and new parts to be read.
+            if parts and target.exists() and not filecmp.cmp(draft, target, shallow=False):
+                deleted.insert(0, target)
+            _move_into_place(moves, folder.parent, inputs, deleted)
 
 
 @contextmanager
@@ -205,15 +211,14 @@ def _flush(file: Path) -> None:
 
 
 def _move_into_place(
-    moves: dict[Path, Path], workspace: Path, inputs: Inputs, obsolete: Iterable[Path] = ()
+    moves: dict[Path, Path], workspace: Path, inputs: Inputs, deleted: Sequence[Path] = ()
 ) -> None:
-    """Replace each key of `moves` by its draft, in order. If one move fails, all are undone."""
+    """Delete some files, and replace each key of `moves` by its draft. A failure undoes it all."""
     for target, draft in moves.items():
         _flush(draft)
         if target.exists():
             check_output(target, inputs)
             shutil.copymode(target, draft)
-    deleted = [file for file in obsolete if file not in moves and file.exists()]
     if len(moves) == 1 and not deleted:
         [(target, draft)] = moves.items()
         draft.replace(target)
@@ -221,7 +226,7 @@ def _move_into_place(
     with locks.exclusively(workspace.parent):
         backups = {
             target: _backup(target, workspace / f"old-{number}")
-            for number, target in enumerate([*deleted, *moves])
+            for number, target in enumerate({*deleted, *moves})
         }
         try:
             for file in deleted:

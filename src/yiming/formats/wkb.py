@@ -7,9 +7,10 @@ import io
 import re
 import struct
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -35,6 +36,7 @@ def _headers(kinds: range) -> frozenset[bytes]:
 
 _SINGLE_HEADERS = _headers(range(_POINT, _POLYGON + 1))
 _MULTI_HEADERS = _headers(range(_POLYGON + 1, _COLLECTION))
+_COLLECTION_HEADERS = _headers(range(_COLLECTION, _COLLECTION + 1))
 
 
 def from_wkb(wkb: Sequence[bytes | None]) -> Geometries:
@@ -80,16 +82,25 @@ def irregular_rows(wkb: Sequence[bytes | None]) -> tuple[list[int], list[int]]:
         if header in _MULTI_HEADERS and len(blob) < _SAFE_BYTES:
             continue
         try:
-            if _has_curve(blob):
+            if _structure(blob).has_curve:
                 curved.append(row)
         except (ValueError, IndexError, struct.error):
             unreadable.append(row)
     return curved, unreadable
 
 
-def _has_curve(blob: bytes) -> bool:
-    """Walk the headers of a geometry and of its members, skipping the coordinates."""
-    offset, has_curve = 0, False
+class _Structure(NamedTuple):
+    """What the headers of a geometry and of its members say."""
+
+    end: int
+    has_curve: bool
+    sequences: list[tuple[int, int, int]]
+    """For each sequence of points: its offset, how many points it has and the bytes of each."""
+
+
+def _structure(blob: bytes, offset: int = 0) -> _Structure:
+    """Walk the headers of the geometry that starts at `offset`, skipping its coordinates."""
+    has_curve, sequences = False, []
     members_left = [1]  # One count for each collection that is open.
     while members_left:
         if not members_left[-1]:
@@ -105,24 +116,66 @@ def _has_curve(blob: bytes) -> bool:
         if not _POINT <= kind <= _MULTI_SURFACE or len(members_left) > _MAX_DEPTH:
             raise ValueError
         has_curve |= kind >= _CIRCULAR_STRING
-        if kind == _POINT:
-            offset += point_bytes
-            continue
-        (count,) = integer.unpack_from(blob, offset)
-        offset += 4
-        if kind in (_LINE, _CIRCULAR_STRING):
-            offset += count * point_bytes
-        elif kind == _POLYGON:
-            for _ in range(count):
-                offset += 4 + integer.unpack_from(blob, offset)[0] * point_bytes
-        else:
-            members_left.append(count)
+        count = 1
+        if kind not in (_POINT, _LINE, _CIRCULAR_STRING):
+            (count,), offset = integer.unpack_from(blob, offset), offset + 4
+            if kind != _POLYGON:
+                members_left.append(count)
+                continue
+        for _ in range(count):
+            points = 1
+            if kind != _POINT:
+                (points,), offset = integer.unpack_from(blob, offset), offset + 4
+            sequences.append((offset, points, point_bytes))
+            offset += points * point_bytes
     if offset > len(blob):
         raise ValueError
-    return has_curve
+    return _Structure(offset, has_curve, sequences)
+
+
+def transformed(geometries: Geometries, function: Callable[[Any, Any], Any]) -> Geometries:
+    """The geometries with `function` applied to their x and y. Heights and measures stay."""
+    has_m = shapely.has_m(geometries)
+    result = geometries.copy()
+    result[~has_m] = shapely.transform(
+        geometries[~has_m],
+        lambda x, y, *z: (*function(x, y), *z),
+        include_z=None,
+        interleaved=False,
+    )
+    # Shapely cannot set the coordinates of a geometry with measures, so its WKB is edited.
+    for row in np.flatnonzero(has_m):
+        blob = shapely.to_wkb(geometries[row], flavor="iso")
+        edited = bytearray(blob)
+        for offset, points, point_bytes in _structure(blob).sequences:
+            xy = np.ndarray((2, points), float, edited, offset, strides=(8, point_bytes))
+            xy[:] = function(*xy.copy())
+        result[row] = shapely.from_wkb(bytes(edited), on_invalid="fix")
+    return result
 
 
 def _linearised(curves: list[bytes]) -> list[bytes | None]:
+    """The geometries with straight segments in place of their arcs."""
+    return [
+        _with_members_linearised(blob)
+        if blob and blob[:_HEADER_BYTES] in _COLLECTION_HEADERS and _structure(blob).has_curve
+        else blob
+        for blob in _linearised_by_gdal(curves)
+    ]
+
+
+def _with_members_linearised(collection: bytes) -> bytes | None:
+    """GDAL leaves the curves inside a geometry collection as they are."""
+    members, offset = [], _COLLECTION_HEADER_BYTES
+    while offset < len(collection):
+        start, offset = offset, _structure(collection, offset).end
+        members.append(collection[start:offset])
+    straight = list(filter(None, _linearised(members)))
+    header = collection[:_COLLECTION_HEADER_BYTES]
+    return header + b"".join(straight) if len(straight) == len(members) else None
+
+
+def _linearised_by_gdal(curves: list[bytes]) -> list[bytes | None]:
     """GDAL approximates curves when pyogrio reads them, so they go through a file in memory."""
     import pyarrow as pa
     import pyogrio
@@ -144,7 +197,7 @@ def _linearised(curves: list[bytes]) -> list[bytes | None]:
             if len(curves) == 1:  # Such as an arc of two points.
                 return [None]
     half = len(curves) // 2
-    return _linearised(curves[:half]) + _linearised(curves[half:])
+    return _linearised_by_gdal(curves[:half]) + _linearised_by_gdal(curves[half:])
 
 
 def wkb_of_wkt(texts: Sequence[str | None]) -> list[bytes | None]:

@@ -18,7 +18,7 @@ from yiming.formats.table import Table
 from yiming.formats.values import text_of
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_STRAY_GAP = 100
+_STRAY_GAP = 20
 """A column beyond so many empty ones is not part of the table, so new columns go before it."""
 
 

@@ -27,10 +27,17 @@ _FORMULA = re.compile(rb"<(?:\w+:)?f[ />]")
 _COLUMN = re.compile(rb' r=["\']([A-Z]+)')
 _ROW = re.compile(rb'row [^>]*?\br=["\'](\d+)')
 _PADDED_FORMAT = re.compile(r"[-( ]*0[-()/ ]*0[-()/ 0]*")
-# In OpenDocument, a number that is shown with leading zeros.
-_PADDED_ODS_CELL = re.compile(
-    rb'office:value-type="float" office:value="\d+"([^>]*>\s*<text:p>0\d[-\d ]*</text:p>)'
-)
+# Cells of OpenDocument that Calamine would not read as they are shown, and what replaces each:
+# a number with leading zeros, a duration of a day or more, and TRUE or FALSE stored as a number.
+_ODS_CORRECTIONS = {
+    rb'"float" office:value="\d+"([^>]*>\s*<text:p>0\d[-\d ]*</text:p>)': rb'"string"\1',
+    rb'"time" office:time-value="PT0*(2[4-9]|[3-9]\d|[1-9]\d\d+)H(\d+)M([\d.]+)S"': (
+        rb'"string" office:string-value="\1:\2:\3"'
+    ),
+    rb'"float" office:value="[01]"([^>]*>\s*<text:p>(TRUE|FALSE)</text:p>)': (
+        rb'"boolean" office:boolean-value="\2"\1'
+    ),
+}
 _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
@@ -114,8 +121,8 @@ def _prepared(data: bytes, path: Path, layer: str | None) -> tuple[bytes, dict[s
         check_size(sum(member.file_size for member in archive.infolist()), str(path))
     parts, surveys = xml.parts_of(data), {}
     if "content.xml" in parts:
-        as_text = rb'office:value-type="string"\1'
-        parts["content.xml"] = _PADDED_ODS_CELL.sub(as_text, parts["content.xml"])
+        for cell, corrected in _ODS_CORRECTIONS.items():
+            parts["content.xml"] = re.sub(cell, corrected, parts["content.xml"])
         return xml.packed(parts, zipfile.ZIP_STORED), {}
     if not {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(parts):
         return data, {}

@@ -75,7 +75,9 @@ def _read_shapefile(name: str, path: Path, source: str, encoding: str | None) ->
     if encoding := encoding or _encoding_that_gdal_misses(path, attributes.code_page, texts):
         decode(texts.replace(b"\0", b" "), source, encoding)
     try:
-        return Shapefile(name, read_layer(path, path.stem, encoding=encoding), parts, attributes)
+        # By default GDAL drops every measure if the first shape has none.
+        layer = read_layer(path, path.stem, encoding=encoding, ADJUST_GEOM_TYPE="ALL_SHAPES")
+        return Shapefile(name, layer, parts, attributes)
     except (pa.ArrowInvalid, UnicodeDecodeError):
         raise wrong_encoding(source, encoding) from None
     except GDAL_ERRORS as error:
