@@ -10,7 +10,7 @@ from yiming.names.decisions import Scope
 from yiming.names.glossary import Glossary
 from yiming.names.parsing import name_words
 from yiming.names.records import Place
-from yiming.review.terms import export_terms
+from yiming.review.termbases import export_terms
 
 WORDS = st.text('aZ0,;"=门ñ', min_size=1, max_size=5)
 ENTRIES = [

@@ -103,7 +103,7 @@ def test_an_exported_file_carries_names_words_links_and_labels_without_their_log
     desk.decide("out.csv", LAKE, "陶坤湖")
     with desk.review("out.csv") as review:
         review.reject_link(ROAD, LAKE, seen=review.item(ROAD).version)
-        review.set_label(TOWN, LabelState.PINNED, seen=review.item(TOWN).version)
+        review.set_label(TOWN, LabelState.PINNED)
     export_reviewed(desk / "out.csv", desk / "sent.gpkg", translator=desk.translator())
     desk.translate("sent.gpkg", "again.xlsx")
     names = desk.column("again.xlsx")

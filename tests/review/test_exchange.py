@@ -5,10 +5,10 @@ import pytest
 from yiming.decisions.glossary_files import load_glossary
 from yiming.formats import Table, read_table, write_table
 from yiming.names.decisions import GlossaryEntry
-from yiming.review.changes import diff_files
+from yiming.review.comparing import diff_files
 from yiming.review.edition import PlaceFile
-from yiming.review.sheet import import_glossary, import_queue, queue_table
-from yiming.review.terms import TermFormat, export_terms
+from yiming.review.spreadsheets import import_glossary, import_queue, queue_table
+from yiming.review.termbases import TermFormat, export_terms
 
 LAKE, ROAD, SCHOOL = "Lake Talquin", "Lake Talquin Road", "Lake Talquin School"
 

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from yiming.decisions.store import with_logs
-from yiming.names.glossary import Glossary
+from yiming.decisions.glossary_files import read_log
 from yiming.errors import InputError
 from yiming.formats import write_table
 from yiming.names.decisions import GlossaryEntry
@@ -15,15 +14,8 @@ LAKE, ROAD, SCHOOL = "Lake Talquin", "Lake Talquin Road", "Lake Talquin School"
 
 def rerun(review, translator):
     """What `translate --glossary` makes of the reviewed file."""
-    decided = translator.with_glossary(with_logs(Glossary(), [review.edition.path]))
+    decided = translator.with_glossary(read_log(review.decisions.path))
     return decided.translate_places(review.edition.places, review.edition.positions)
-
-
-def test_the_queue_has_each_street_once_and_the_most_doubtful_first(review):
-    names = [item.place.name for item in review.queue()]
-    assert (names.count(ROAD), names.count("Stony Creek")) == (1, 2)
-    confidences = [item.translation.confidence for item in review.queue()]
-    assert confidences == sorted(confidences)
 
 
 def test_correcting_an_origin_changes_what_the_preview_said_and_spares_approved_names(review):
@@ -71,6 +63,26 @@ def test_an_undo_withdraws_only_its_own_decision(review):
     assert review.chinese(ROAD) == "陶坤湖路"
     review.undo(first)
     assert review.drafts.current == drafts
+
+
+def test_an_undone_decision_is_restored_over_what_came_since(review):
+    first = review.correct(LAKE, "陶坤湖")
+    with pytest.raises(InputError, match="was not undone"):
+        review.restore(first)
+    review.undo(first)
+    review.correct(LAKE, "桃昆湖")
+    restored = review.restore(first)
+    assert review.chinese(ROAD) == "陶坤湖路"
+    review.undo(restored)
+    assert review.chinese(ROAD) == "桃昆湖路"
+
+
+def test_a_derived_name_is_refused_if_its_origin_was_corrected_meanwhile(review_of):
+    one, other = review_of(), review_of()
+    seen = other.named(ROAD)
+    one.correct(LAKE, "陶坤湖")
+    with pytest.raises(ConflictError, match="now reads 陶坤湖路"):
+        other.decide(seen.number, seen.translation.name_zh + "口", seen=seen.version)
 
 
 def test_two_editors_cannot_overwrite_each_other(review_of):

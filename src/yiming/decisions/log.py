@@ -153,7 +153,7 @@ class DecisionLog:
     def _append(self, body: dict[str, Any], undoes: int | None, editor: str, after: int = 0) -> int:
         time = max(datetime.now(UTC), _EPOCH + after * _MICROSECOND)
         text = json.dumps({key: value for key, value in body.items() if value}, ensure_ascii=False)
-        row = [time.isoformat(), editor or self._editor or _login(), text, undoes]
+        row = [time.isoformat(), editor or self._editor or login_name(), text, undoes]
         with self.exclusive() as db:
             db.execute(_SCHEMA)
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
@@ -218,7 +218,8 @@ def _has_tables(db: sqlite3.Connection) -> bool:
     return bool(db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0])
 
 
-def _login() -> str:
+def login_name() -> str:
+    """The editor of a decision for which no other is named."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

@@ -9,8 +9,8 @@ from yiming.formats import Table, check_output, check_table_output, write_table
 from yiming.formats.files import AnyPath
 from yiming.review.edition import PlaceFile
 from yiming.review.session import decisions_path, open_review
-from yiming.review.sheet import queue_table
-from yiming.review.terms import TermFormat, export_terms
+from yiming.review.spreadsheets import queue_table
+from yiming.review.termbases import TermFormat, export_terms
 from yiming.translator import Translator
 
 

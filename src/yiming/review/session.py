@@ -2,9 +2,9 @@
 
 import hashlib
 import unicodedata
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from yiming.decisions.store import with_logs
 from yiming.errors import InputError
 from yiming.formats import Table
 from yiming.formats.files import AnyPath
+from yiming.geography import Ranking, rank_places
 from yiming.names.decisions import (
     Decision,
     GlossaryEntry,
@@ -24,8 +25,10 @@ from yiming.names.decisions import (
     Scope,
 )
 from yiming.names.glossary import Glossary
-from yiming.names.records import Link, Place, Source, Translation
+from yiming.names.records import Link, Place, Relation, Source, Translation
 from yiming.review.edition import Edition, PlaceFile
+from yiming.review.harm import doubt_of, visibility_of
+from yiming.review.shared_words import SharedWord, SharedWords, version_of
 from yiming.translator import Translator
 from yiming.translator.decided import open_drafts, report_unmatched
 
@@ -47,7 +50,7 @@ class Item(NamedTuple):
     translation: Translation
     approved: bool
     version: int
-    """Changes with its name and with each decision on it. A new decision must quote it."""
+    """Changes with its name and its approval. A decision must quote the version that was seen."""
 
 
 class Author(NamedTuple):
@@ -75,7 +78,11 @@ def checked_name(name_zh: str) -> str:
 
 
 class Review:
-    """Not thread-safe. Other processes may write to the same log; `catch_up` sees them."""
+    """A file's features with their Chinese names, kept in step with a log of decisions.
+
+    It is not thread-safe. Other processes may write to the same log, and `catch_up` applies what
+    they have written.
+    """
 
     def __init__(
         self,
@@ -95,6 +102,7 @@ class Review:
         if replacing and earlier:
             save_unmatched(self.drafts.matches, glossary, replacing)
         self.features, self.feature_of = self.drafts.index.features, self.drafts.index.feature_of
+        self.words = SharedWords(self.drafts)
         self._records_of: dict[int, list[Decision]] = {}
         self._items_of: dict[int, set[int]] = {}
         self._changed_at: dict[int, int] = {}
@@ -115,21 +123,53 @@ class Review:
             raise InputError(f"there is no item {number}; reload the page")
         rows, current = self.features[number], self.drafts.current
         row = rows[0] if len(rows) == 1 else min(rows, key=lambda row: current[row].confidence)
-        records = self._records_of.get(number)
-        state = f"{records[-1].version if records else 0} {current[row].name_zh}"
-        return Item(
-            number,
-            row,
-            self.edition.places[row],
-            current[row],
-            approved=all(current[row].source is Source.GLOSSARY for row in rows),
-            version=zlib.crc32(state.encode()),
-        )
+        approved = all(current[row].source is Source.GLOSSARY for row in rows)
+        version = version_of(current[row].name_zh, approved)
+        return Item(number, row, self.edition.places[row], current[row], approved, version)
 
     def queue(self) -> list[Item]:
-        """Every feature, the most doubtful first."""
+        """Every feature, in the order of `harm`. The approved ones come last."""
         items = map(self.item, range(len(self.features)))
-        return sorted(items, key=lambda item: (item.approved, item.translation.confidence))
+        return sorted(items, key=lambda i: (i.approved, -self.harm(i), i.translation.confidence))
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """The prominence of each row, as maps, search and the index have it."""
+        edition, drafts = self.edition, self.drafts
+        return rank_places(
+            edition.table, edition.places, edition.positions, drafts.first, index=drafts.index
+        )
+
+    @cached_property
+    def prominence(self) -> list[float]:
+        """The prominence of each feature."""
+        leaders = self.ranking.feature[[rows[0] for rows in self.features]]
+        return list(self.ranking.prominence[leaders].tolist())
+
+    def harm(self, entry: Item | SharedWord) -> float:
+        """The chance that a name or a word is wrong, times the visibility of all it reaches."""
+        if entry.approved:
+            return 0.0
+        if isinstance(entry, SharedWord):
+            return (1 - entry.confidence) * sum(map(self._visibility, entry.drafts))
+        reached = [entry.number, *self.followers(entry.number)]
+        return doubt_of(entry.translation) * sum(map(self._visibility, reached))
+
+    def followers(self, number: int) -> set[int]:
+        """The features whose drafts borrow this one's name, directly or through other drafts."""
+        drafts, rows = self.drafts, set[int]()
+        parents = self.features[number]
+        while parents := [
+            row
+            for row in drafts.children(parents) - rows
+            if drafts.current[row].source is Source.DERIVED
+            and drafts.link_of[row].relation is not Relation.GENERIC
+        ]:
+            rows.update(parents)
+        return self.numbers(rows) if rows else rows
+
+    def label(self, number: int) -> LabelState:
+        return self.drafts.matches.label_state(self.features[number][0])
 
     def choices(self, number: int) -> list[str]:
         """The other names on offer: its rows' names and alternatives, now and as drafted."""
@@ -189,6 +229,27 @@ class Review:
                 {number: seen}, by, names=self._entries(number, name_zh, everywhere)
             )
 
+    def word(self, text: str) -> SharedWord:
+        """A word that goes by sound in several names. `words` lists them all."""
+        if word := self.words.find(text):
+            return word
+        raise InputError(f"no two names transcribe {text!r}; correct the name itself")
+
+    def preview_word(self, text: str, name_zh: str) -> dict[int, str]:
+        """The features that `decide_word` would change, with their new names."""
+        return self.suppose([self.word(text).entry(checked_name(name_zh))])
+
+    def decide_word(self, text: str, name_zh: str, *, seen: int, by: Author = _LOGIN) -> int:
+        """Settle a word in every name that has it, as one decision. Approved names stay."""
+        name_zh = checked_name(name_zh)
+        with self.exclusive():
+            if version := self.saved_before(by):
+                return version
+            word = self.word(text)
+            if word.version != seen:
+                raise _changed_elsewhere(word.text, word.name_zh)
+            return self._save({}, by, names=[word.entry(name_zh)])
+
     def decide_all(self, names: Mapping[int, str]) -> int:
         """Approve a name for each of these features, as one decision."""
         entries = [entry for each in names.items() for entry in self._entries(*each)]
@@ -206,18 +267,34 @@ class Review:
             links = [LinkDecision(refs[link.origin], refs[r], None) for r in self.features[number]]
             return self._save({number: seen}, by, links=links)
 
-    def set_label(self, number: int, state: LabelState, *, seen: int, by: Author = _LOGIN) -> int:
+    def set_label(self, number: int, state: LabelState | str, *, by: Author = _LOGIN) -> int:
         """Record that maps always label this feature, never do, or decide for themselves."""
         with self.exclusive():
             self.item(number)
             refs = map(self.drafts.index.exact_ref, self.features[number])
-            labels = [LabelDecision(ref, state) for ref in refs]
-            return self.saved_before(by) or self._save({number: seen}, by, labels=labels)
+            labels = [LabelDecision(ref, LabelState(state)) for ref in refs]
+            return self.saved_before(by) or self._save({}, by, labels=labels)
 
     def undo(self, version: int, *, by: Author = _LOGIN) -> int:
         """Withdraw a decision. Later ones on the same features stand."""
         with self.exclusive():
             return self.saved_before(by) or self.decisions.undo(version, **by._asdict())
+
+    def restore(self, version: int, *, by: Author = _LOGIN) -> int:
+        """Make again, as a new decision, one that was undone."""
+        with self.exclusive():
+            if saved := self.saved_before(by):
+                return saved
+            if all(record.undoes != version for record in self.records):
+                raise InputError(f"decision {version} was not undone, so it cannot be restored")
+            undone = self.records[version - 1]
+            return self._save(
+                {number: self.item(number).version for number in self.items_of(undone)},
+                by,
+                [entry._replace(precedence=0, cell="") for entry in undone.names],
+                [link._replace(precedence=0) for link in undone.links],
+                [label._replace(precedence=0) for label in undone.labels],
+            )
 
     def saved_before(self, by: Author) -> int:
         """The version under which this request was saved already, or 0."""
@@ -279,6 +356,13 @@ class Review:
             yield
         self.catch_up()
 
+    @cached_property
+    def _highest_prominence(self) -> float:
+        return max(self.prominence)
+
+    def _visibility(self, number: int) -> float:
+        return visibility_of(self.prominence[number], self.label(number), self._highest_prominence)
+
     def _entries(self, number: int, name_zh: str, everywhere: bool = False) -> list[GlossaryEntry]:
         index, rows = self.drafts.index, self.features[number]
         refs = list(map(index.exact_ref, rows))
@@ -304,10 +388,7 @@ class Review:
         """Write one record, unless a feature has changed from the version that was `seen`."""
         for number, version in seen.items():
             if (item := self.item(number)).version != version:
-                raise ConflictError(
-                    f"{item.place.name} was changed elsewhere and now reads "
-                    f"{item.translation.name_zh}; nothing was saved, so decide again"
-                )
+                raise _changed_elsewhere(item.place.name, item.translation.name_zh)
         rows = [row for number in seen for row in self.features[number]] if names else []
         overrides = [entry for row in rows for entry in self.drafts.matches.entries(row)]
         return self.decisions.decide(names, links, labels, overrides=overrides, **by._asdict())
@@ -319,6 +400,12 @@ class Review:
             for number in self.items_of(record):
                 self._records_of.setdefault(number, []).append(record)
         self._changed_at.update(dict.fromkeys(self.numbers(changed_rows), self.revision))
+
+
+def _changed_elsewhere(name: str, name_zh: str) -> ConflictError:
+    return ConflictError(
+        f"{name} was changed elsewhere and now reads {name_zh}; nothing was saved, so decide again"
+    )
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import gc
 import socket
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
 from urllib.parse import quote
@@ -70,11 +70,20 @@ def loading() -> Iterator[None]:
         gc.enable()
 
 
-def guarded_app(title: str, *, token: str | None, max_bytes: int) -> FastAPI:
+def guarded_app(
+    title: str,
+    *,
+    token: str | None,
+    max_bytes: int,
+    sign_in_page: str = "",
+    open_paths: Collection[str] = (),
+) -> FastAPI:
     """An app behind the guard, whose every error is `{"detail": one line}`."""
     # FastAPI's documentation pages load their scripts from the internet.
     app = FastAPI(title=title, version="1", docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, token=token, max_bytes=max_bytes)
+    app.add_middleware(
+        Guard, token=token, max_bytes=max_bytes, sign_in_page=sign_in_page, open_paths=open_paths
+    )
 
     @app.exception_handler(YimingError)
     async def explain(_: Request, error: YimingError) -> JSONResponse:

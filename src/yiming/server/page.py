@@ -18,8 +18,8 @@ from yiming.formats import write_table
 from yiming.maps import web
 from yiming.review.edition import PlaceFile
 from yiming.review.session import ConflictError, Review, open_review
-from yiming.review.sheet import queue_table
-from yiming.review.terms import TermFormat, export_terms
+from yiming.review.spreadsheets import queue_table
+from yiming.review.termbases import TermFormat, export_terms
 from yiming.server import views
 from yiming.server.hosting import guarded_app, loading
 from yiming.translator import Translator
