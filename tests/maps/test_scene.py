@@ -7,9 +7,9 @@ from yiming import Translator
 from yiming.errors import InputError
 from yiming.formats import Table, write_table
 from yiming.formats.geometry import locate
+from yiming.geography.kinds import KINDS, kind_of
 from yiming.maps import MAX_ROWS, draw_map
 from yiming.maps.scene import scene_of
-from yiming.maps.style import KINDS, kind_of
 from yiming.names.records import Source, Translation
 from yiming.names.tables import places_of, read_places
 from yiming.review import PlaceFile, open_review

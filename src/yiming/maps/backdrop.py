@@ -11,8 +11,8 @@ from yiming.formats.geometry import Geometries
 from yiming.formats.osm import category_tag, is_from_osm, is_named, read_bounds, read_features
 from yiming.formats.provenance import extract_of
 from yiming.geography.attributes import UNDERGROUND_KEYS, is_underground
+from yiming.geography.kinds import KIND_NUMBERS, KINDS, kind_below_ground, kind_of
 from yiming.maps.projection import Bounds
-from yiming.maps.style import KIND_NUMBERS, KINDS, kind_below_ground, kind_of
 from yiming.progress import log
 
 _DRAWN_KEYS = (

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from yiming.formats.geometry import Geometries
 from yiming.geography import Ranking
+from yiming.geography.kinds import KINDS
 from yiming.geography.prominence import LAST_ZOOM
 from yiming.maps.projection import single_parts
-from yiming.maps.style import KINDS
 
 _MOST_RUNS = 8
 _SHARPEST_TURN = math.radians(40)

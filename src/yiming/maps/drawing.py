@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from yiming.geography.kinds import BEYOND, KINDS, LAND
 from yiming.maps import margins
 from yiming.maps.fonts import ASCENT, Fonts
 from yiming.maps.marks import Drawing, Layer, Paths, Text, rectangle
@@ -16,7 +17,6 @@ from yiming.maps.placement import LEADING, PlacedLabel
 from yiming.maps.projection import clipped, single_parts
 from yiming.maps.sheet import Sheet
 from yiming.maps.space import STEEP
-from yiming.maps.style import BEYOND, KINDS, LAND
 from yiming.maps.symbols import area_symbol, line_symbols, point_symbols, shield_symbols
 from yiming.names.chinese import ALL_HAN
 

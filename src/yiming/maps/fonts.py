@@ -13,13 +13,9 @@ from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.path import Path as Outline
 
 from yiming.errors import YimingError
+from yiming.geography.kinds import SIMPLIFIED_CHINESE
 from yiming.names.chinese import is_chinese
 
-SIMPLIFIED_CHINESE = (
-    "Noto Sans CJK SC", "Source Han Sans SC", "Source Han Sans CN", "Noto Sans SC", "PingFang SC",
-    "Hiragino Sans GB", "Microsoft YaHei", "DengXian", "SimHei", "Heiti SC", "WenQuanYi Micro Hei",
-    "WenQuanYi Zen Hei", "Noto Serif CJK SC", "SimSun", "Songti SC",
-)  # fmt: skip
 ASCENT = 0.88
 """How far the square of a Chinese character rises above the baseline, in ems."""
 _OTHER_SCRIPTS = "DejaVu Sans"  # Comes with Matplotlib.

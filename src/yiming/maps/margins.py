@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from yiming.geography.kinds import KINDS, NOTE
 from yiming.maps.fonts import Fonts
 from yiming.maps.marks import Paths, Text, rectangle
 from yiming.maps.page_layout import LEGEND_COLUMN, LEGEND_HEADING, LEGEND_ROW, Box
@@ -12,7 +13,6 @@ from yiming.maps.placement import SHIELD_TEXT
 from yiming.maps.projection import stretch_at
 from yiming.maps.sheet import LegendEntry, Sheet, column_name
 from yiming.maps.space import Spot
-from yiming.maps.style import KINDS, NOTE
 from yiming.maps.symbols import area_symbol, line_symbols, point_symbols, shield_symbols
 from yiming.names.pinyin import pinyin_order
 

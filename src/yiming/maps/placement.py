@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from yiming.geography.kinds import KINDS
 from yiming.geography.prominence import LAST_ZOOM
 from yiming.maps.candidates import Label, Shield
 from yiming.maps.fonts import Fonts
 from yiming.maps.page_layout import PageLayout
 from yiming.maps.scene import Scene
 from yiming.maps.space import Space, Spot, spots_along, spots_around
-from yiming.maps.style import KINDS
 from yiming.names.chinese import is_chinese
 from yiming.progress import log
 

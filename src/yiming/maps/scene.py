@@ -14,6 +14,7 @@ from yiming.formats import Table, osm
 from yiming.formats.geometry import Geometries, Positions
 from yiming.geography import Ranking, rank_places
 from yiming.geography.attributes import Attributes
+from yiming.geography.kinds import KIND_NUMBERS, KINDS, kind_below_ground, kind_of
 from yiming.maps.backdrop import backdrop_of
 from yiming.maps.candidates import Label, Shield, anchors_of, labels_of, shields_of
 from yiming.maps.projection import (
@@ -25,7 +26,6 @@ from yiming.maps.projection import (
     seam_of,
     single_parts,
 )
-from yiming.maps.style import KIND_NUMBERS, KINDS, kind_below_ground, kind_of
 from yiming.names.categories import CATEGORIES, GROUPS, category_of, group_of
 from yiming.names.records import Place, Translation
 

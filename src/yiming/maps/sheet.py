@@ -9,12 +9,12 @@ import numpy as np
 import shapely
 
 from yiming.errors import InputError
+from yiming.geography.kinds import KINDS
 from yiming.maps.fonts import Fonts
 from yiming.maps.page_layout import PageLayout, lay_out_page
 from yiming.maps.placement import PlacedLabel, PlacedShield, Placer
 from yiming.maps.scene import Scene
 from yiming.maps.sheet_options import SheetOptions
-from yiming.maps.style import KINDS
 
 _GRID_SQUARE = 180
 """About how many pixels a square of the grid is across: 48 mm."""

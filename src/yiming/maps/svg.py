@@ -8,7 +8,8 @@ from typing import Any
 
 from lxml import etree
 
-from yiming.maps.fonts import SIMPLIFIED_CHINESE, Fonts
+from yiming.geography.kinds import SIMPLIFIED_CHINESE
+from yiming.maps.fonts import Fonts
 from yiming.maps.marks import HALO, HALO_WIDTH, Drawing, Layer, Paths, Text
 from yiming.maps.paper import PIXELS_PER_MM
 

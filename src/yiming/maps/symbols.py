@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from yiming.geography.kinds import KINDS, Kind
 from yiming.maps.candidates import Shield
 from yiming.maps.marks import Paths, Text
 from yiming.maps.placement import SHIELD_HEIGHT, SHIELD_TEXT
 from yiming.maps.space import Spot
-from yiming.maps.style import KINDS, Kind
 
 _WHITE = "#ffffff"
 _CORNERS = {
@@ -25,9 +25,7 @@ def area_symbol(kind: Kind, rings: Sequence[ArrayLike]) -> Paths:
 
 def line_symbols(kind: Kind, lines: Sequence[ArrayLike], zoom: float) -> list[Paths]:
     """A road's casing, if it has one, and then the line itself."""
-    # A road widens as a real one would, and a path or a railway hardly at all.
-    growth = 1.4 if kind.casing or zoom < 15 else 1.1
-    width = max(0.6, kind.width * growth ** min(3, zoom - 15))
+    width = kind.width_at(zoom)
     line = Paths(lines, kind.stroke, width, dash=kind.dash)
     return [Paths(lines, kind.casing, width + 1.3), line] if kind.casing else [line]
 

@@ -14,10 +14,10 @@ import opencc
 import shapely
 
 from yiming.geography import aliases_of, localities_of
+from yiming.geography.kinds import BEYOND, KINDS, LAND, NOTE
 from yiming.geography.plain_words import category_words, flag_words, source_words
 from yiming.geography.prominence import LAST_ZOOM
 from yiming.maps.scene import Scene
-from yiming.maps.style import BEYOND, KINDS, LAND, NOTE
 from yiming.names.chinese import is_chinese, simplified
 from yiming.names.datafiles import read_rows, split_cell
 from yiming.names.pinyin import spellings_of

@@ -1,21 +1,27 @@
-"""The kinds of feature that a map tells apart, from style.toml."""
+"""The kinds of feature that a map tells apart, from data/kinds.toml."""
 
+import math
 import tomllib
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
-from yiming.geography.matching import best_match
+from yiming.geography.matching import DATA, best_match
 
 LAND = "#f7f4ed"
 BEYOND = "#e6e3dc"
 """What lies outside an extract."""
 NOTE = "中文地名为译名草稿 Chinese names are unofficial drafts"
+SIMPLIFIED_CHINESE = (
+    "Noto Sans CJK SC", "Source Han Sans SC", "Source Han Sans CN", "Noto Sans SC", "PingFang SC",
+    "Hiragino Sans GB", "Microsoft YaHei", "DengXian", "SimHei", "Heiti SC", "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei", "Noto Serif CJK SC", "SimSun", "Songti SC",
+)  # fmt: skip
+"""The fonts in which labels are set, the best first."""
 
 
 class Kind(NamedTuple):
-    """One entry of style.toml, which describes the fields."""
+    """One entry of kinds.toml, which describes the fields."""
 
     name: str
     match: Sequence[str]
@@ -34,12 +40,15 @@ class Kind(NamedTuple):
     shield: str | None = None
     legend: Sequence[str] = ()
 
+    def width_at(self, zoom: float) -> float:
+        """A line's pixels. A road widens as a real one would, and a path or a railway hardly."""
+        growth = 1.4 if self.casing or zoom < 15 else 1.1
+        return max(0.6, self.width * math.pow(growth, min(3, zoom - 15)))
+
 
 KINDS = [
     Kind(name, **fields)
-    for name, fields in tomllib.loads(
-        (files(__package__) / "style.toml").read_text("utf-8")
-    ).items()
+    for name, fields in tomllib.loads((DATA / "kinds.toml").read_text("utf-8")).items()
 ]
 _MATCHES = {match: number for number, kind in enumerate(KINDS) for match in kind.match}
 KIND_NUMBERS = {kind.name: number for number, kind in enumerate(KINDS)}
