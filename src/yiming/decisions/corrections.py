@@ -1,6 +1,5 @@
 """What a translated file holds of an editor's work: typed corrections, and its marks' decisions."""
 
-import hashlib
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -58,6 +57,8 @@ def cells_of(rows: MapRows, path: AnyPath | None = None) -> dict[int, Cell]:
                 noted[first_row + row] = translations[row], mark, was_edited
                 keys.add(name_key(places[row].name))
         first_row += len(table)
+    if not noted:
+        return {}
     index, numbers = rows.index(keys)
     saved = _saved_at(path)
     return {
@@ -70,7 +71,7 @@ def cells_of(rows: MapRows, path: AnyPath | None = None) -> dict[int, Cell]:
 def _noted_rows(table: Table) -> Iterator[tuple[int, str, bool]]:
     """Each row that is not a plain draft, with its mark and whether it was edited since."""
     column = name_zh_column(table)
-    if column not in table.frame.columns or not table.matching(["zh_source", "zh_mark"]):
+    if column not in table.columns or not table.matching(["zh_source", "zh_mark"]):
         return
     sources = first_filled(table, table.matching(["zh_source"]))
     cells = zip(first_filled(table, [column]), marks_in(table), sources, strict=True)
@@ -93,6 +94,8 @@ def _cell(
         return cell
     if not name_zh:
         return cell._replace(cleared=True)
+    import hashlib
+
     where = feature.bounds or feature.id or feature.ordinal
     digest = hashlib.blake2b(repr((feature.name, where, name_zh, text)).encode(), digest_size=5)
     precedence = max([saved, *(entry.precedence + 1 for entry in cell.mark.names)])

@@ -1,10 +1,12 @@
 """An editor's work in an output file that is about to be written over."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from yiming.decisions.corrections import Cell, cells_of
 from yiming.decisions.log import DecisionLog, decisions_beside
-from yiming.decisions.matching import Matches
 from yiming.decisions.rows import MapRows
 from yiming.errors import InputError
 from yiming.formats import is_same_file
@@ -13,6 +15,9 @@ from yiming.names.decisions import FIRST_DECISION
 from yiming.names.glossary import Glossary
 from yiming.names.tables import read_place_parts
 from yiming.progress import log
+
+if TYPE_CHECKING:
+    from yiming.decisions.matching import Matches
 
 _HEADER_BYTES = 1 << 16
 

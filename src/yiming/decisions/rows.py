@@ -6,16 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
-import numpy as np
-
-from yiming.decisions.identity import FeatureIndex
 from yiming.formats import Table
-from yiming.formats.geometry import Positions, locate, locate_parts
 from yiming.names.records import Place
 from yiming.names.tables import USUAL_COLUMNS, Columns, places_of
 from yiming.names.words import name_key
 
 if TYPE_CHECKING:
+    from yiming.decisions.identity import FeatureIndex
+    from yiming.formats.geometry import Positions
     from yiming.formats.parts import Parts
 
 
@@ -41,12 +39,18 @@ class MapRows:
 
     def positions(self) -> Iterator[Positions | None]:
         """The positions of each part."""
+        from yiming.formats.geometry import locate_parts
+
         if len(self.tables) == 1:
             return iter([self._only_positions])
         return locate_parts(cast("Parts", self.tables))
 
     def index(self, keys: Collection[str]) -> tuple[FeatureIndex, list[int]]:
         """An index of the rows whose name has one of these `name_key`s, and those rows' numbers."""
+        import numpy as np
+
+        from yiming.decisions.identity import FeatureIndex
+
         places: list[Place] = []
         geometries: list[Any] = []
         rows, own_keys, first_row = [], [], 0
@@ -66,6 +70,8 @@ class MapRows:
 
     @cached_property
     def _only_positions(self) -> Positions | None:
+        from yiming.formats.geometry import locate
+
         return locate(self.tables[0])
 
     def places_in(self, table: Table) -> list[Place]:

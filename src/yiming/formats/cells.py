@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
-from itertools import chain, count, takewhile
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -88,28 +88,6 @@ def as_float(value: Any) -> Any:
         # Many programs print a float with all 17 digits, where fewer would identify it.
         return number if 0 < abs(number := float(value.text)) < float("inf") else value
     return value
-
-
-def unused_name(wanted: str, taken: Iterable[str]) -> str:
-    """`wanted`, numbered if it is taken in any letter case."""
-    used = {name.casefold() for name in taken}
-    names = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
-    return next(name for name in names if name.casefold() not in used)
-
-
-def result_names(wanted: Sequence[str], columns: Sequence[str]) -> list[str]:
-    """The name that each result of a command gets among `columns`; see `Table.with_results`."""
-    present = {column.casefold(): column for column in columns}
-    found = sum(name.casefold() in present for name in wanted)
-    if found < 2 or 2 * found < len(wanted):
-        return [unused_name(name, columns) for name in wanted]
-    # Where an earlier run numbered a result, the last of that name is the result.
-    names = []
-    for name in wanted:
-        numbered = (f"{name}_{number}".casefold() for number in count(2))
-        *_, last = name.casefold(), *takewhile(present.__contains__, numbered)
-        names.append(present.get(last, name))
-    return names
 
 
 def head_of(text: str, size: int) -> str:

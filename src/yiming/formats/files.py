@@ -93,6 +93,10 @@ def wrong_encoding(where: str, encoding: str | None) -> InputError:
     )
 
 
+def unknown_encoding(encoding: str | None) -> InputError:
+    return InputError(f"--encoding {encoding} is unknown; try gbk, cp1252 or utf-16")
+
+
 def decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterator[str]:
     """Text without its byte-order mark. Nothing is guessed: the default is UTF-8."""
     line, mark = 1, "\ufeff"
@@ -104,7 +108,7 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterato
             yield text.removeprefix(mark)
             line, mark = line + text.count("\n"), ""
     except LookupError:
-        raise InputError(f"--encoding {encoding} is unknown; try gbk, cp1252 or utf-16") from None
+        raise unknown_encoding(encoding) from None
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object.count(b"\n", 0, error.start)
@@ -155,8 +159,10 @@ def file_versions(files: Iterable[Path]) -> list[tuple[int, int]]:
 
 def fingerprint(paths: Iterable[AnyPath]) -> str:
     """A digest that changes when one of these files, or one in these folders, is written."""
-    import hashlib
-
     found = (file for path in map(Path, paths) for file in (path, *sorted(path.rglob("*"))))
     files = [f.resolve() for f in found if f.is_file() and f.parent.name != "__pycache__"]
+    if not files:
+        return ""
+    import hashlib
+
     return hashlib.sha256(repr((list(map(str, files)), file_versions(files))).encode()).hexdigest()

@@ -14,7 +14,7 @@ import numpy as np
 import shapely
 
 from yiming.errors import InputError
-from yiming.formats.cells import columns_of, frame_of, unused_name
+from yiming.formats.cells import columns_of, frame_of
 from yiming.formats.crs import wgs84_to_write
 from yiming.formats.geometry_columns import shapes_of
 from yiming.formats.jsonl import (
@@ -27,7 +27,7 @@ from yiming.formats.jsonl import (
 )
 from yiming.formats.losses import report_loss
 from yiming.formats.table import WGS84, Reading, Shapes, Table
-from yiming.formats.values import text_of, to_json
+from yiming.formats.values import text_of, to_json, unused_name
 from yiming.formats.wkb import to_wkb, wkb_of_wkt
 
 _SPACE = r"[ \t\n\r]*"

@@ -8,26 +8,14 @@ import polars as pl
 import shapely
 from numpy.typing import NDArray
 
-from yiming.formats.cells import as_text, pieces_of, unused_name
+from yiming.formats.cells import as_text, pieces_of
 from yiming.formats.crs import are_degrees, rows_by_system, wgs84_to_write
 from yiming.formats.files import MAX_BYTES
+from yiming.formats.position_names import COORDINATE_COLUMNS, WKT_COLUMNS
 from yiming.formats.table import WGS84, Shapes, Table
-from yiming.formats.values import number_of
+from yiming.formats.values import number_of, unused_name
 from yiming.formats.wkb import Geometries, from_wkb, geometries_to_write, to_wkb, wkb_of_wkt
 
-# The usual names of the x column and of the y column, and the system that they imply.
-_COORDINATE_COLUMNS = (
-    (
-        ("lon", "longitude", "lng", "long", "prim_long_dec", "crd_longitude", "decimalLongitude",
-         "longitude_deg", "lon_dd", "long_dd", "intptlong", "stop_lon", "geom:longitude", "经度"),
-        ("lat", "latitude", "prim_lat_dec", "crd_latitude", "decimalLatitude", "latitude_deg",
-         "lat_dd", "intptlat", "stop_lat", "geom:latitude", "纬度"),
-        WGS84,
-    ),
-    (("x", "point_x", "easting"), ("y", "point_y", "northing"), None),
-)  # fmt: skip
-# `with_wkt` numbers its column if the table has a wkt of its own, so the highest is the latest.
-_WKT_COLUMNS = ("wkt_4", "wkt_3", "wkt_2", "wkt", "geometry", "geom", "the_geom", "wkt_geom")
 _SRID_PREFIX = r"(?i)^SRID=(\d+);\s*"
 _DEGREES_MINUTES_SECONDS = re.compile(
     r"([NSEW-]?)\s*([\d.,]+)\s*[°º]?\s*(?:([\d.,]+)\s*['′’]\s*)?(?:([\d.,]+)\s*[\"″”]\s*)?([NSEW]?)"
@@ -77,7 +65,7 @@ def shapes_of(table: Table) -> Shapes | None:
 
 
 def _wkt_in(table: Table) -> Shapes | None:
-    for column in table.matching(_WKT_COLUMNS):
+    for column in table.matching(WKT_COLUMNS):
         cells = as_text(table.frame[column]).fill_null("")
         for part in table.frame.select(pl.selectors.starts_with(f"{column}_part")):
             cells += as_text(part).fill_null("")
@@ -116,7 +104,7 @@ def with_wkt(table: Table, cell_size: int = MAX_BYTES, *, always: bool = False) 
 
 
 def _coordinates_in(table: Table) -> Coordinates | None:
-    for x_names, y_names, crs in _COORDINATE_COLUMNS:
+    for x_names, y_names, crs in COORDINATE_COLUMNS:
         x_column, y_column = table.column(x_names), table.column(y_names)
         if x_column and y_column:
             x, bad_x = _degrees(table.frame[x_column])

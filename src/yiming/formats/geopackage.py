@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 import polars as pl
 
 from yiming.errors import InputError
-from yiming.formats.cells import as_text, unused_name
+from yiming.formats.cells import as_text
 from yiming.formats.crs import crs_name, in_one_system
 from yiming.formats.files import damaged, sqlite_uri, starts_with
 from yiming.formats.geometry_columns import shapes_of
@@ -28,6 +28,7 @@ from yiming.formats.parts import Parts
 from yiming.formats.provenance import extract_metadata, update_extract_path
 from yiming.formats.spill import Spill
 from yiming.formats.table import Reading, Shapes, Table
+from yiming.formats.values import unused_name
 from yiming.formats.wkb import report_unreadable
 
 _TITLE = "a GeoPackage of features"

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from yiming.formats.cells import unused_name
 from yiming.formats.table import Headings
-from yiming.formats.values import column_key
+from yiming.formats.values import column_key, unused_name
 from yiming.progress import log
 
 SEARCHED_ROWS = 50

@@ -1,20 +1,22 @@
 """JSON Lines, and JSON arrays of objects."""
 
+from __future__ import annotations
+
 import json
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
-from typing import Any, NamedTuple
-
-import polars as pl
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from yiming.errors import InputError
-from yiming.formats.cells import frame_of
 from yiming.formats.losses import report_loss
 from yiming.formats.table import Reading, Table
 from yiming.formats.values import parse_float, text_of, to_json
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Record = dict[str, Any]
 Keys = tuple[str, ...]
@@ -76,6 +78,8 @@ def table_of_records(
     records: Iterable[Any], source: str, lines: list[int] | None = None, before: int = 0
 ) -> Table:
     """Take the records apart one by one, so that a large file is never in memory twice."""
+    from yiming.formats.cells import frame_of
+
     columns: defaultdict[str, list[Any]] = defaultdict(list)
     shared: dict[Keys, Keys] = {}
     keys = []

@@ -12,12 +12,13 @@ import shapely
 
 from yiming.errors import InputError
 from yiming.formats.arrow import arrow_column, arrow_parts, frame_of_arrow
-from yiming.formats.cells import as_text, as_typed, unused_name
+from yiming.formats.cells import as_text, as_typed
 from yiming.formats.crs import crs_name
 from yiming.formats.files import damaged
 from yiming.formats.losses import report_loss
 from yiming.formats.spill import Spill
 from yiming.formats.table import Reading, Shapes, Table
+from yiming.formats.values import unused_name
 from yiming.formats.wkb import from_wkb, irregular_rows
 
 GDAL_ERRORS = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, OSError)

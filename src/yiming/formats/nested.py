@@ -19,10 +19,9 @@ _HSTORE_PAIR = re.compile(r'"((?:[^"\\]|\\.)*)"\s*=>\s*"((?:[^"\\]|\\.)*)"')
 
 def is_nested(table: Table, column: str) -> bool:
     """Whether any cell of a column may be an object or a list, or the JSON text of one."""
-    series = table.frame[column]
-    if series.dtype.is_nested() or series.dtype.is_object():
+    if table.has_frame and ((dtype := table.frame[column].dtype).is_nested() or dtype.is_object()):
         return True
-    return series.dtype.to_python() is str and series.cast(str).str.contains(_JSON_START).any()
+    return table.has_match(column, _JSON_START)
 
 
 def nested_values(table: Table, column: str) -> list[Any]:

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 
 from yiming.errors import InputError
 from yiming.formats.arrow import arrow_column, arrow_parts, frame_of_arrow
-from yiming.formats.cells import unused_name
 from yiming.formats.files import BLOCK_BYTES, check_size, damaged
 from yiming.formats.parts import check_rows
 from yiming.formats.table import WGS84, Reading, Shapes, Table
+from yiming.formats.values import unused_name
 
 
 class ArrowTable(NamedTuple):

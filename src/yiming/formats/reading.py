@@ -103,6 +103,8 @@ def _read_text(blocks: Iterator[bytes], source: str, reading: Reading) -> Iterab
             f"{source} holds markup and not a table; if it is KML, GPX or OpenStreetMap XML, "
             "save it under a name that ends in .kml, .gpx or .osm"
         )
+    if text.start.lower().startswith("!table"):
+        raise InputError(f"{source} is a MapInfo table; export it as .gpkg or .shp")
     if suffix in (".csv", ".tsv") or (kind == "delimited" and not _JSON.match(text.start)):
         return read_delimited(text, source, suffix, reading)
     # Under the name .json, or one that is not JSON's, the content decides.

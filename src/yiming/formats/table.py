@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from yiming.errors import InputError
 from yiming.formats.files import MAX_BYTES, MAX_BYTES_IN_PARTS
-from yiming.formats.values import column_key, number_of, text_of
+from yiming.formats.values import column_key, number_of, result_names, text_of
 from yiming.progress import log
 
 if TYPE_CHECKING:
@@ -96,11 +96,14 @@ class Table:
 
     Cells of text formats are text. A column whose values share no type, as JSON allows, has the
     type Object; `texts`, `numbers` and `records` read every column alike.
+
+    A table may be made from a list for each column. It then loads Polars only when `frame` is
+    asked for, since that takes longer than translating a short list of names.
     """
 
     def __init__(
         self,
-        frame: pl.DataFrame,
+        frame: pl.DataFrame | dict[str, list[Any]],
         source: str = "the table",
         *,
         lines: Sequence[int] | None = None,
@@ -108,7 +111,7 @@ class Table:
         original: object = None,
         credit: str = "",
     ) -> None:
-        self.frame = frame
+        self._cells = frame
         self.source = source
         self.lines = lines
         self.shapes = shapes
@@ -120,20 +123,41 @@ class Table:
         self.first_row = 0
         """How many rows of the file lie before this part of it."""
 
+    @property
+    def frame(self) -> pl.DataFrame:
+        if isinstance(self._cells, dict):
+            from yiming.formats.cells import frame_of
+
+            self._cells = frame_of(self._cells)
+        return self._cells
+
+    @frame.setter
+    def frame(self, frame: pl.DataFrame) -> None:
+        self._cells = frame
+
+    @property
+    def has_frame(self) -> bool:
+        """Whether the cells are in Polars already."""
+        return not isinstance(self._cells, dict)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._cells) if isinstance(self._cells, dict) else self._cells.columns
+
     def __getstate__(self) -> dict[str, Any]:
         """Polars pickles no column of the type Object."""
         columns = {s.name: s.to_list() if s.dtype.is_object() else s for s in self.frame}
-        return vars(self) | {"frame": (columns, len(self))}
+        return vars(self) | {"_cells": (columns, len(self))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         import polars as pl
 
-        columns, height = state["frame"]
+        columns, height = state["_cells"]
         series = [pl.Series(n, c, pl.Object) if type(c) is list else c for n, c in columns.items()]
-        vars(self).update(state, frame=pl.DataFrame(series or None, height=height))
+        vars(self).update(state, _cells=pl.DataFrame(series or None, height=height))
 
     def __copy__(self) -> Table:
-        table = Table(self.frame)
+        table = Table(self._cells)
         vars(table).update(vars(self))
         return table
 
@@ -150,11 +174,12 @@ class Table:
         return cls.from_columns(columns_of(records))
 
     def __len__(self) -> int:
-        return self.frame.height
+        cells = self._cells
+        return len(next(iter(cells.values()), ())) if isinstance(cells, dict) else cells.height
 
     def matching(self, usual_names: Iterable[str]) -> list[str]:
         """Every column with one of these names, in their order, ignoring case and punctuation."""
-        keys = {column: column_key(column) for column in self.frame.columns}
+        keys = {column: column_key(column) for column in self.columns}
         found: list[str] = []
         for name in usual_names:
             key = column_key(name)
@@ -175,7 +200,7 @@ class Table:
             return found[0]
         if not given and not required:
             return None
-        present = ", ".join(map(repr, self.frame.columns[:20])) or "none"
+        present = ", ".join(map(repr, self.columns[:20])) or "none"
         cure = f"choose one with {option}" if option else "add or rename one"
         raise InputError(
             f"{self.source} has no column {wanted[0]!r}; its columns are {present}; {cure}"
@@ -183,10 +208,20 @@ class Table:
 
     def texts(self, column: str) -> list[str]:
         """A column's cells as text; a null is empty."""
+        if isinstance(self._cells, dict):
+            return list(map(text_of, self._cells[column]))
         series = self.frame[column]
         if series.dtype.to_python() is str and not series.dtype.is_object():
             return series.cast(str).fill_null("").to_list()
         return [text_of(value) for value in series.to_list()]
+
+    def has_match(self, column: str, pattern: str) -> bool:
+        """Whether a column of text has a cell that matches. Both `re` and Polars read `pattern`."""
+        if isinstance(self._cells, dict):
+            return any(map(re.compile(pattern).search, self.texts(column)))
+        series = self.frame[column]
+        is_text = series.dtype.to_python() is str and not series.dtype.is_object()
+        return is_text and series.cast(str).str.contains(pattern).any()
 
     def numbers(self, column: str) -> list[float | None]:
         """A column's cells as numbers; an empty cell is None, and any other text is refused."""
@@ -210,10 +245,14 @@ class Table:
 
     def with_columns(self, columns: Mapping[str, Sequence[Any] | pl.Series]) -> Table:
         """A table with these columns replaced, or added at the end."""
-        from yiming.formats.cells import series_of
-
         table = copy.copy(self)
-        table.frame = self.frame.with_columns(series_of(*column) for column in columns.items())
+        lists = {n: c for n, c in columns.items() if type(c) is list and len(c) == len(self)}
+        if isinstance(self._cells, dict) and len(lists) == len(columns):
+            table._cells = self._cells | lists
+        else:
+            from yiming.formats.cells import series_of
+
+            table.frame = self.frame.with_columns(series_of(*each) for each in columns.items())
         table.changed = tuple(dict.fromkeys([*self.changed, *columns]))
         return table
 
@@ -223,9 +262,7 @@ class Table:
         A table with two or more of these columns, and at least half, has been through the command,
         and they are replaced. Otherwise, a result whose name is taken is numbered, as in risk_2.
         """
-        from yiming.formats.cells import result_names
-
-        names = result_names(list(columns), self.frame.columns)
+        names = result_names(list(columns), self.columns)
         for wanted, name in zip(columns, names, strict=True):
             if name.casefold() != wanted.casefold() and not self.first_row:
                 log.warning(

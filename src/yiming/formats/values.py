@@ -1,11 +1,13 @@
-"""The value of one cell as text, as a number and as JSON. Nothing here loads a library."""
+"""One cell as text, as a number and as JSON, and the names of columns. No library is loaded."""
 
 import json
 import math
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain, count, takewhile
 from typing import Any
 
 from yiming.errors import InputError
@@ -63,6 +65,28 @@ def number_of(text: str) -> float | None:
 def column_key(name: str) -> str:
     """One key for "Feature Class", "feature_class" and "FEATURECLASS"."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def unused_name(wanted: str, taken: Iterable[str]) -> str:
+    """`wanted`, numbered if it is taken in any letter case."""
+    used = {name.casefold() for name in taken}
+    names = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
+    return next(name for name in names if name.casefold() not in used)
+
+
+def result_names(wanted: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The name that each result of a command gets among `columns`; see `Table.with_results`."""
+    present = {column.casefold(): column for column in columns}
+    found = sum(name.casefold() in present for name in wanted)
+    if found < 2 or 2 * found < len(wanted):
+        return [unused_name(name, columns) for name in wanted]
+    # Where an earlier run numbered a result, the last of that name is the result.
+    names = []
+    for name in wanted:
+        numbered = (f"{name}_{number}".casefold() for number in count(2))
+        *_, last = name.casefold(), *takewhile(present.__contains__, numbered)
+        names.append(present.get(last, name))
+    return names
 
 
 def significant_digits(numeral: str) -> str:

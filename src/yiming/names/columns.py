@@ -109,7 +109,7 @@ def countries_in(table: Table, given: str | None = None, default: str = "") -> l
 def ids_in(table: Table, given: str | None = None) -> list[str]:
     ids = _cells(table, ID_COLUMNS, given, "--id-column")
     is_row_number = not given and table.column(ID_COLUMNS) in ("fid", "OBJECTID")
-    if is_row_number and "layer" in table.frame.columns:
+    if is_row_number and "layer" in table.columns:
         # Each layer of a GeoPackage or a geodatabase numbers its features from 1.
         return [f"{layer}/{fid}" for layer, fid in zip(table.texts("layer"), ids, strict=True)]
     return ids
@@ -123,7 +123,7 @@ def chinese_names_in(table: Table, besides: str = "") -> list[str]:
     """
     columns = _paths_in(table, (*CHINESE_COLUMNS, *_NESTED_CHINESE))
     names = first_filled(table, [column for column in columns if column != besides])
-    if "other_tags" in table.frame.columns:
+    if "other_tags" in table.columns:
         keys = [key for key in CHINESE_COLUMNS if key.startswith("name:zh-") or key == "name:zh"]
         tagged = (next(iter(tags.values()), "") for tags in tags_in(table, keys))
         names = [name or other for name, other in zip(names, tagged, strict=True)]
@@ -188,7 +188,7 @@ def first_filled(table: Table, columns: Iterable[str]) -> list[str]:
 
 
 def _texts(table: Table, path: str) -> list[str]:
-    column, *keys = [path] if path in table.frame.columns else path.split(".")
+    column, *keys = [path] if path in table.columns else path.split(".")
     if not is_nested(table, column):
         return table.texts(column)
     return [text_at(value, keys) for value in nested_values(table, column)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from yiming.formats import Table, read_parts, read_table
 from yiming.formats.files import AnyPath
@@ -72,7 +72,7 @@ def places_of(
     table: Table, columns: Columns = USUAL_COLUMNS, *, category: str = "", country: str = ""
 ) -> list[Place]:
     """One place for each row. `category` and `country` stand in where a row has none."""
-    if not len(table) and not table.frame.width:
+    if not len(table) and not table.columns:
         return []
     # A shapefile cuts a column's name to ten bytes.
     usual = ("local_meaning", "local_mean")
@@ -92,14 +92,14 @@ def places_of(
 
 def name_zh_column(table: Table) -> str:
     """The column that holds, or will hold, our answer. OSM's name:zh is never it."""
-    return next((c for c in table.frame.columns if c.strip().lower() == "name_zh"), "name_zh")
+    return next((c for c in table.columns if c.strip().lower() == "name_zh"), "name_zh")
 
 
 def _existing_names(table: Table) -> list[str]:
     """The Chinese name that each row carries, unless it is one that Yiming made."""
     ours = name_zh_column(table)
     others = chinese_names_in(table, besides=ours)
-    if ours not in table.frame.columns:
+    if ours not in table.columns:
         return others
     sources = first_filled(table, table.matching(["zh_source"]))
     rows = zip(first_filled(table, [ours]), sources, others, strict=True)
@@ -120,14 +120,28 @@ def with_translations(
     table: Table, translations: Sequence[Translation], marks: Mapping[int, str] | None = None
 ) -> Table:
     """The table with the output columns added, or replaced where it has them."""
-    return with_answers(table, answers_of(translations), marks)
+    name_zh = name_zh_column(table)
+    if name_zh in table.columns:
+        previous = translations_of(table) or [
+            Translation(name, Source.EXISTING, 1) for name in first_filled(table, [name_zh])
+        ]
+        rows = zip(previous, marks_in(table), translations, strict=True)
+        translations = [_keeping(*row) for row in rows]
+    # Lists without items would not give the columns their types.
+    columns = _answer_columns(translations) if translations else answers_of([]).get_columns()
+    return _with_output_columns(table, columns, marks)
 
 
 def answers_of(translations: Sequence[Translation]) -> pl.DataFrame:
     """Translations as the `ANSWER_COLUMNS`."""
     import polars as pl
 
-    values = (
+    schema = {name: float if name == "zh_conf" else str for name in ANSWER_COLUMNS}
+    return pl.DataFrame(_answer_columns(translations), schema, orient="col")
+
+
+def _answer_columns(translations: Sequence[Translation]) -> list[list[Any]]:
+    return [
         [each.name_zh for each in translations],
         [each.source.value for each in translations],
         [round(float(each.confidence), 3) for each in translations],
@@ -135,9 +149,7 @@ def answers_of(translations: Sequence[Translation]) -> pl.DataFrame:
         [each.origin for each in translations],
         ["|".join(each.flags) for each in translations],
         [each.link for each in translations],
-    )
-    schema = {name: float if name == "zh_conf" else str for name in ANSWER_COLUMNS}
-    return pl.DataFrame(values, schema, orient="col")
+    ]
 
 
 def translations_in(answers: pl.DataFrame) -> list[Translation]:
@@ -151,22 +163,21 @@ def translations_in(answers: pl.DataFrame) -> list[Translation]:
 def with_answers(
     table: Table, answers: pl.DataFrame, marks: Mapping[int, str] | None = None
 ) -> Table:
-    """The table with `answers` and their marks. A row that `marks` lacks is marked as a draft."""
-    import polars as pl
+    """`with_translations` for translations that are in a frame already."""
+    if name_zh_column(table) in table.columns:
+        return with_translations(table, translations_in(answers), marks)
+    return _with_output_columns(table, answers.get_columns(), marks)
 
-    name_zh = name_zh_column(table)
-    if name_zh in table.frame.columns:
-        previous = translations_of(table) or [
-            Translation(name, Source.EXISTING, 1) for name in first_filled(table, [name_zh])
-        ]
-        rows = zip(previous, marks_in(table), translations_in(answers), strict=True)
-        answers = answers_of([_keeping(*row) for row in rows])
-    texts = list(map(draft_mark, answers["name_zh"].to_list()))
+
+def _with_output_columns(
+    table: Table, answers: Sequence[list[Any] | pl.Series], marks: Mapping[int, str] | None
+) -> Table:
+    """The table with the `ANSWER_COLUMNS` and marks. A row that `marks` lacks is a draft."""
+    texts = list(map(draft_mark, answers[0]))
     for row, mark in (marks or {}).items():
         texts[row] = mark
-    names = [name_zh, *(table.column([c]) or c for c in OUTPUT_COLUMNS[1:])]
-    columns = [*answers, pl.Series(texts, dtype=pl.String)]
-    return table.with_columns(dict(zip(names, columns, strict=True)))
+    names = [name_zh_column(table), *(table.column([c]) or c for c in OUTPUT_COLUMNS[1:])]
+    return table.with_columns(dict(zip(names, [*answers, texts], strict=True)))
 
 
 def replacing(translation: Translation, names: Iterable[str]) -> Translation:
@@ -188,7 +199,7 @@ def _keeping(previous: Translation, mark: str, translation: Translation) -> Tran
 def translations_of(table: Table) -> list[Translation] | None:
     """What `with_translations` wrote, or None if the table has not been translated."""
     name_zh = name_zh_column(table)
-    if name_zh not in table.frame.columns or not table.matching(["zh_source", MARK_COLUMN]):
+    if name_zh not in table.columns or not table.matching(["zh_source", MARK_COLUMN]):
         return None
     names = first_filled(table, [name_zh])
     sources, alternatives, origins, flags, links = (

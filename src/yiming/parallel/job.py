@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import shutil
 import sys
 import tempfile
@@ -78,6 +77,8 @@ class Job:
 
     def _file(self, task: Task, batch: pl.DataFrame) -> Path:
         """A result is named for all that it depends on, so a stale one is never found."""
+        import hashlib
+
         digest = hashlib.sha256(repr((self._program, task.label, task.signature)).encode())
         digest.update(batch.hash_rows().to_numpy().tobytes())
         return self._folder / f"{digest.hexdigest()}.arrow"

@@ -8,7 +8,6 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -46,6 +45,8 @@ def map_in_processes(
                 result = function(item)
             yield index, result
         return
+    from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+
     # Unlike the standard library's, these processes do not run the caller's script again.
     from loky import ProcessPoolExecutor
     from loky.backend import get_context

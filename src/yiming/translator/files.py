@@ -6,15 +6,19 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from yiming.formats import Table, check_table_output, write_parts
+from yiming.formats import Table, check_table_output, write_parts, write_table
 from yiming.formats.files import AnyPath
-from yiming.names.tables import USUAL_COLUMNS, Columns, read_place_parts
-from yiming.parallel import Job
+from yiming.formats.position_names import may_have_positions
+from yiming.names.columns import first_filled
+from yiming.names.tables import USUAL_COLUMNS, Columns, read_place_parts, with_translations
+from yiming.parallel import Job, Needs
 from yiming.translator.api import Translator
 from yiming.translator.flags import Flag
 
 if TYPE_CHECKING:
-    import polars as pl
+    from yiming.formats.parts import Parts
+
+_SHORT_LIST_ROWS = 5_000
 
 
 @dataclass
@@ -28,16 +32,17 @@ class Summary:
     unmatched: list[str] = field(default_factory=list)
     """The names of the decisions and glossary entries that matched no row."""
 
-    def add(self, answers: pl.DataFrame) -> None:
-        self.sources.update(answers["zh_source"].to_list())
-        flagged = filter(None, answers["zh_flags"].to_list())
+    def counting(self, table: Table) -> Table:
+        """Add the rows of a translated table to the counts, and return it."""
+        self.sources.update(first_filled(table, table.matching(["zh_source"])[:1]))
+        flagged = filter(None, first_filled(table, table.matching(["zh_flags"])[:1]))
         self.flags.update(flag for flags in flagged for flag in flags.split("|"))
+        return table
 
     def __str__(self) -> str:
-        from yiming.translator.decided import unmatched_sentence
-
         sources, flags = listed(self.sources), listed(self.flags)
-        lines = [f"{self.sources.total():,} rows. Sources: {sources}. Flags: {flags}."]
+        rows = "1 row" if self.sources.total() == 1 else f"{self.sources.total():,} rows"
+        lines = [f"{rows}. Sources: {sources}. Flags: {flags}."]
         if self.corrections:
             lines.append(f"Corrections typed into the file: {self.corrections:,}.")
         if kept := self.flags[Flag.MAYBE_CORRECTED]:
@@ -46,6 +51,8 @@ class Summary:
                 "--redraft replaces them."
             )
         if self.unmatched:
+            from yiming.translator.decided import unmatched_sentence
+
             lines.append(unmatched_sentence(self.unmatched))
         return "\n".join(lines)
 
@@ -78,7 +85,6 @@ def translate_file(
     from yiming.decisions.outputs import cells_of_output, save_unmatched
     from yiming.decisions.rows import MapRows
     from yiming.decisions.store import with_logs
-    from yiming.translator.decided import MapDecisions
 
     translator = translator or Translator()
     translator = translator.with_glossary(with_logs(translator.glossary, [source, target]))
@@ -86,25 +92,37 @@ def translate_file(
     if not ray:
         translator.load()
     summary = Summary()
-
-    def counted(table: Table, answers: pl.DataFrame) -> Table:
-        summary.add(answers)
-        return table
-
     with Job(target, ray) as job:
         tables = read_place_parts(source, encoding=encoding, layer=layer, columns=columns)
         check_table_output(target, tables.rows)
         rows = MapRows(tables, columns, category, country)
         cells = cells_of(rows, source)
         earlier = cells_of_output(target, source, rows)
+        if not (ray or cells or earlier) and _is_short_list(tables, translator):
+            translations = translator.translate_places(rows.places_in(tables[0]))
+            write_table(summary.counting(with_translations(tables[0], translations)), target)
+            return summary
+        from yiming.translator.decided import MapDecisions
+
         decisions = MapDecisions(rows, translator, cells, earlier, redraft=redraft)
         parts = decisions.translate(job)
         if earlier:
             save_unmatched(decisions.matches, translator.glossary, target)
-        write_parts((counted(*part) for part in parts), target)
+        write_parts((summary.counting(table) for table, _ in parts), target)
     summary.corrections = sum(bool(cell.typed) for cell in (*cells.values(), *earlier))
     summary.unmatched = decisions.matches.unmatched()
     return summary
+
+
+def _is_short_list(tables: Parts, translator: Translator) -> bool:
+    """Whether these rows are one batch with nothing to link or to match.
+
+    Loading the libraries that do those things would take longer than translating such a list.
+    """
+    is_short = len(tables) == 1 and tables.rows <= _SHORT_LIST_ROWS
+    is_short &= translator.needs is Needs.CORE  # A language model's batches are far smaller.
+    has_decisions = translator.glossary or translator.graph
+    return is_short and not (has_decisions or may_have_positions(tables[0]))
 
 
 def listed(counts: Counter[str]) -> str:

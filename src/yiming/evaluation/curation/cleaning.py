@@ -20,10 +20,10 @@ from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.row_files import BATCH_ROWS
 from yiming.evaluation.rows import USUAL_NAMES, languages_of
 from yiming.formats import Table
-from yiming.formats.cells import unused_name
 from yiming.formats.files import STANDARD_STREAM
 from yiming.formats.parts import Parts
 from yiming.formats.spill import Buckets, Spill
+from yiming.formats.values import unused_name
 from yiming.languages import normalise_language
 from yiming.parallel import Job, Needs, Task
 from yiming.progress import log

@@ -49,9 +49,7 @@ def exact_duplicates(parts: Iterable[pl.DataFrame]) -> Iterator[tuple[int, int]]
     return firsts.filter(pl.col("row") != pl.col("first")).iter_rows()
 
 
-def near_duplicates(
-    parts: Iterable[pl.DataFrame], ends: NDArray[np.int64]
-) -> Iterator[tuple[int, int]]:
+def near_duplicates(parts: Iterable[pl.DataFrame], ends: list[int]) -> Iterator[tuple[int, int]]:
     """Each `row` that nearly repeats an earlier one, with that one. Part n ends before `ends[n]`.
 
     `src` and `ref` must both be nearly the same, case, spaces and punctuation aside, and the

@@ -3,27 +3,29 @@
 Such text is written after an apostrophe, which is taken off when the file is read.
 """
 
-import polars as pl
+import re
 
-_FORMULA_START = r"^'*\s*[-+=@]"
-_HARMLESS = r"""^'*\s*([-+]+|[-+][\d\s.,°′″'"%]+([eE][-+]?\d+)?|[-+]\s[\p{L}\s.,'’?…。，？]*)$"""
+ESCAPED_START = "^'"
+_FORMULA_START = re.compile(r"'*\s*[-+=@]")
+_FORMULA_AFTER_NULL = re.compile("\0" + _FORMULA_START.pattern)
+_HARMLESS = re.compile(
+    r"""'*\s*([-+]+|[-+][\d\s.,°′″'"%]+([eE][-+]?\d+)?|[-+]\s([^\W\d_]|[\s.,'’?…。，？])*)"""
+)
 """Dashes alone, a signed number, and plain words after a dash, as in a list or a subtitle."""
 
 
-def _may_run(texts: pl.Series) -> pl.Series:
-    may_run = texts.str.contains(_FORMULA_START).fill_null(False)
-    return may_run & ~texts.str.contains(_HARMLESS) if may_run.any() else may_run
+def _may_run(text: str) -> bool:
+    return bool(_FORMULA_START.match(text)) and not _HARMLESS.fullmatch(text)
 
 
-def escaped(texts: pl.Series) -> pl.Series | None:
-    """The texts with an apostrophe before each that may run, or None if none may."""
-    may_run = _may_run(texts)
-    return ("'" + texts).zip_with(may_run, texts).alias(texts.name) if may_run.any() else None
+def escaped(texts: list[str]) -> list[str]:
+    """The texts with an apostrophe before each that may run."""
+    # One search of the whole column is far quicker than one for each cell.
+    if not _FORMULA_AFTER_NULL.search("\0" + "\0".join(texts)):
+        return texts
+    return [f"'{text}" if _may_run(text) else text for text in texts]
 
 
-def unescaped(texts: pl.Series) -> pl.Series | None:
-    """The texts without the apostrophes that `escaped` adds, or None if they have none."""
-    is_escaped = texts.str.starts_with("'")
-    if is_escaped.any() and (is_escaped := is_escaped & _may_run(texts)).any():
-        return texts.str.slice(1).zip_with(is_escaped, texts)
-    return None
+def unescaped(texts: list[str]) -> list[str]:
+    """The texts without the apostrophes that `escaped` adds."""
+    return [text[1:] if text.startswith("'") and _may_run(text) else text for text in texts]

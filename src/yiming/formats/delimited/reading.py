@@ -1,16 +1,17 @@
 """Reading CSV, TSV, plain lists, and the GeoNames and GNIS dumps. Every cell is text."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import polars as pl
-
 from yiming.errors import InputError
-from yiming.formats.delimited.formulas import unescaped
+from yiming.formats.delimited.formulas import ESCAPED_START, unescaped
 from yiming.formats.header import (
     SEARCHED_ROWS,
     column_names,
@@ -25,6 +26,8 @@ from yiming.progress import log
 
 if TYPE_CHECKING:
     from _csv import Reader
+
+    import polars as pl
 
 _GEONAMES = (
     "geonameid name asciiname alternatenames latitude longitude feature_class feature_code "
@@ -46,8 +49,10 @@ _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;]*\r?\n')
 
 _Row = tuple[int, list[str]]
 """A line number and cells."""
-_Batch = tuple[Sequence[int], pl.DataFrame]
+_Batch = tuple[Sequence[int], "pl.DataFrame"]
 """Line numbers and their rows."""
+_SMALL_CHARACTERS = 200_000
+"""`csv` reads a text of this size in a fraction of the time that loading Polars takes."""
 
 csv.field_size_limit(2**31 - 1)  # A coastline as WKT is far past the default.
 
@@ -59,7 +64,7 @@ class Layout(NamedTuple):
     title: str
     header: dict[str, str]
     """Each column's cell in the header, which may be empty or repeated."""
-    escaped: dict[str, pl.Series]
+    escaped: dict[str, list[str]]
     """The columns that had an apostrophe before a formula, as they were written."""
 
 
@@ -81,8 +86,10 @@ def read_delimited(text: Text, source: str, suffix: str, reading: Reading) -> It
             return _tables(batches, names.split(), source, reading, "GeoNames, CC BY 4.0")
     start = _find_start(text.start, suffix, reading.expect)
     if suffix not in (".csv", ".tsv") and not _is_table(start, reading.expect):
-        batches = _framed(_listed(text.lines()), ["name"], reading)
-        return _tables(batches, ["name"], source, reading)
+        rows = _listed(text.lines())
+        if _is_small(text, reading):
+            return iter([_small_table(rows, ["name"], source)])
+        return _tables(_framed(rows, ["name"], reading), ["name"], source, reading)
     if not start.header:
         raise InputError(f"{source} is empty; it needs a header and rows")
     report_titles(source, start.titles)
@@ -91,13 +98,25 @@ def read_delimited(text: Text, source: str, suffix: str, reading: Reading) -> It
     title = "".join(islice(lines, start.title_lines))
     reader = _reader(lines, start.separator, quoted)
     _, header = next(_rows(reader, source, start.title_lines))
-    headings = pl.Series(header, dtype=pl.String)
-    plain = unescaped(headings)
-    columns = column_names(header if plain is None else plain.to_list())
+    columns = column_names(unescaped(header))
     layout = Layout(start.separator, title, dict(zip(columns, header, strict=True)), {})
     above = start.title_lines + reader.line_num
+    if _is_small(text, reading):
+        reader = _reader(lines, start.separator, quoted)
+        rows = _rows(reader, source, above, len(columns), last_line=sys.maxsize)
+        return iter([_with_layout(_small_table(rows, columns, source), layout)])
     batches = _batches(lines, above, start.separator, quoted, columns, source, reading)
     return (_with_layout(table, layout) for table in _tables(batches, columns, source, reading))
+
+
+def _is_small(text: Text, reading: Reading) -> bool:
+    return len(text.start) < _SMALL_CHARACTERS and text.start.count("\n") < reading.rows_at_once
+
+
+def _small_table(rows: Iterable[_Row], columns: Sequence[str], source: str) -> Table:
+    rows = list(rows)
+    cells = {name: [row[index] for _, row in rows] for index, name in enumerate(columns)}
+    return Table(cells, source, lines=[number for number, _ in rows])
 
 
 def _find_start(text: str, suffix: str, expect: Headings) -> _Start:
@@ -179,7 +198,7 @@ def _joins_rows(lines: list[str], row: list[str], start: _Start) -> bool:
     return has_separator_inside and all(separator in line for line in lines if line.strip())
 
 
-def _reader(lines: Iterable[str], separator: str, quoted: bool) -> "Reader":
+def _reader(lines: Iterable[str], separator: str, quoted: bool) -> Reader:
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)
 
@@ -211,6 +230,8 @@ def _split_regular(
     lines: list[str], separator: str, quoted: bool, columns: Sequence[str]
 ) -> pl.DataFrame | None:
     """The rows, if each line is one whole row that has some text; otherwise None."""
+    import polars as pl
+
     if separator not in ",;\t|":
         return None
     texts = pl.Series(lines, dtype=pl.String).str.strip_chars_end("\r\n")
@@ -235,7 +256,7 @@ def _split_regular(
 
 
 def _rows(
-    reader: "Reader", source: str, lines_above: int, width: int = 0, last_line: int = 1
+    reader: Reader, source: str, lines_above: int, width: int = 0, last_line: int = 1
 ) -> Iterator[_Row]:
     """The rows that have text and start by `last_line`, made `width` wide if that is given."""
     separator, line = reader.dialect.delimiter, lines_above + 1
@@ -271,6 +292,8 @@ def _listed(lines: Iterable[str]) -> Iterator[_Row]:
 
 
 def _framed(rows: Iterator[_Row], columns: Sequence[str], reading: Reading) -> Iterator[_Batch]:
+    import polars as pl
+
     schema = dict.fromkeys(columns, pl.String)
     while batch := list(islice(rows, reading.rows_at_once)):
         numbers, cells = zip(*batch, strict=True)
@@ -284,6 +307,8 @@ def _tables(
     reading: Reading,
     credit: str = "",
 ) -> Iterator[Table]:
+    import polars as pl
+
     empty = pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
     for part in reading.grouped(batches, lambda b: (len(b[0]), int(b[1].estimated_size()))):
         frame = pl.concat([empty, *(frame for _, frame in part)], rechunk=True)
@@ -292,7 +317,10 @@ def _tables(
 
 
 def _with_layout(table: Table, layout: Layout) -> Table:
-    plain = [texts for texts in map(unescaped, table.frame) if texts is not None]
-    table.original = layout._replace(escaped={s.name: table.frame[s.name] for s in plain})
-    table.frame = table.frame.with_columns(plain)
+    """The table without the apostrophes before formulas, which its layout keeps for a writer."""
+    written = {c: table.texts(c) for c in table.columns if table.has_match(c, ESCAPED_START)}
+    if written:
+        table = table.with_columns({name: unescaped(texts) for name, texts in written.items()})
+        table.changed = ()
+    table.original = layout._replace(escaped=written)
     return table

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from yiming.errors import InputError
-from yiming.formats.files import damaged, decode, read_bytes, wrong_encoding
+from yiming.formats.files import damaged, read_bytes, unknown_encoding, wrong_encoding
 from yiming.formats.layers import GDAL_ERRORS, Layer, read_layer, table_of_layers
 from yiming.formats.shapefile import dbf
 from yiming.formats.table import Reading, Table
@@ -73,7 +73,7 @@ def _read_shapefile(name: str, path: Path, source: str, encoding: str | None) ->
         for field in attributes.fields
     )
     if encoding := encoding or _encoding_that_gdal_misses(path, attributes.code_page, texts):
-        decode(texts.replace(b"\0", b" "), source, encoding)
+        _check_encoding(texts, source, encoding)
     try:
         # By default GDAL drops every measure if the first shape has none.
         layer = read_layer(path, path.stem, encoding=encoding, ADJUST_GEOM_TYPE="ALL_SHAPES")
@@ -82,6 +82,16 @@ def _read_shapefile(name: str, path: Path, source: str, encoding: str | None) ->
         raise wrong_encoding(source, encoding) from None
     except GDAL_ERRORS as error:
         raise damaged(source, "a shapefile", error) from None
+
+
+def _check_encoding(texts: bytes, source: str, encoding: str) -> None:
+    """GDAL would garble what it cannot decode."""
+    try:
+        texts.decode(encoding)
+    except UnicodeError:
+        raise wrong_encoding(source, encoding) from None
+    except LookupError:
+        raise unknown_encoding(encoding) from None
 
 
 def check_complete(parts: Mapping[str, bytes], rows: int) -> None:
