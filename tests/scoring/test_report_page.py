@@ -55,3 +55,16 @@ def test_the_page_keeps_text_as_text_and_loads_nothing(bench, system, browser, t
     assert MARKUP in page.locator("#worst .segment").all_inner_texts()
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.close()
+
+
+def test_a_dozen_systems_fit_a_screen_and_a_sheet_of_paper(bench, system, browser, tmp_path):
+    bench(*((f"openai:a-long-model-name-{number}", system()) for number in range(12)))
+    page = browser.new_page()
+    page.goto((tmp_path / "out" / "report.html").as_uri())
+    cut_off = "[...document.querySelectorAll('.scroll')].some(e => e.scrollWidth > e.clientWidth)"
+    for media, width in (("screen", 1280), ("print", 700)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 800})
+        assert not page.evaluate(cut_off)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.close()
