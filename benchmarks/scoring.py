@@ -1,16 +1,21 @@
 """`yiming score` beside sacrebleu and the organisers' scores, on the systems of WMT22.
 
 python benchmarks/scoring.py --data DATA [--ter] PAIR...
+python benchmarks/scoring.py --catalogues DJANGO LANGUAGE...
 """
 
 import argparse
 import csv
 import json
+import random
+import time
+import unicodedata
 from functools import cache
 from pathlib import Path
 
 from sacrebleu.metrics import BLEU, CHRF, TER
 
+from yiming.evaluation.localisation import read_messages
 from yiming.evaluation.metrics.tokens import tokenizers
 from yiming.evaluation.scoring import score
 from yiming.formats import read_lines
@@ -69,6 +74,28 @@ def equal(data: Path, pair: str, with_ter: bool) -> None:
         print(f"  segments whose TER differs from sacrebleu's: {differing}")
 
 
+def equal_on_catalogues(folder: Path, language: str) -> None:
+    """A project's translations are the references, and seeded edits of them the outputs."""
+    chance = random.Random(0)
+    paths = sorted(folder.glob(f"**/{language}/LC_MESSAGES/*.po"))
+    texts = (entry.text for path in paths for entry in read_messages(path))
+    references = [unicodedata.normalize("NFC", " ".join(t.split())) for t in texts if t.strip()]
+    pool = " ".join(references).split()
+    outputs = []
+    for words in map(str.split, references):
+        words = [chance.choice(pool) if chance.random() < 0.2 else word for word in words]
+        cut = chance.randrange(len(words))
+        outputs.append(" ".join(words[cut:] + words[:cut] if chance.random() < 0.3 else words))
+    started = time.process_time()
+    ours = score(outputs, references, language).systems["system"]
+    between = time.process_time()
+    peers = {"bleu": BLEU(), "chrf": CHRF(), "ter": TER()}
+    theirs = {name: peer.corpus_score(outputs, [references]).score for name, peer in peers.items()}
+    times = f"{between - started:.2f} s against {time.process_time() - between:.2f} s"
+    gap = max(abs(ours[name].score - value) for name, value in theirs.items())
+    print(f"{language}: {len(outputs):,} segments, largest difference {gap:.1e}; {times}")
+
+
 @cache
 def peer_ter(hypothesis: str, reference: str, language: str) -> float:
     if language == "ja":  # sacrebleu cannot split kana, so it is given the tokens.
@@ -81,9 +108,14 @@ def peer_ter(hypothesis: str, reference: str, language: str) -> float:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    inputs = parser.add_mutually_exclusive_group(required=True)
+    inputs.add_argument("--data", type=Path)
+    inputs.add_argument("--catalogues", type=Path, help="a folder of PO files, such as Django's")
     parser.add_argument("--ter", action="store_true", help="compare each segment's TER: slow")
-    parser.add_argument("pairs", nargs="+")
+    parser.add_argument("pairs", nargs="+", help="with --catalogues, target languages")
     arguments = parser.parse_args()
     for chosen_pair in arguments.pairs:
-        equal(arguments.data, chosen_pair, arguments.ter)
+        if arguments.catalogues:
+            equal_on_catalogues(arguments.catalogues, chosen_pair)
+        else:
+            equal(arguments.data, chosen_pair, arguments.ter)

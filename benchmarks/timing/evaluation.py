@@ -97,14 +97,11 @@ def suites(bench: Bench) -> Iterator[Row]:
             bench.command(f"bench run {name} -s outputs.jsonl --fresh {option}"),
             bench.python(setup, call),
         )
-    setup = (
-        "from yiming.evaluation.bench.results import read_results; "
-        "from yiming.evaluation.report.page import write_page"
-    )
+    setup = "from yiming import read_results, write_report"
     yield task(
         "`report`",
         bench.command("bench report -o report.html"),
-        bench.python(setup, "write_page(read_results(Path('bench-results')), Path('own.html'))"),
+        bench.python(setup, "write_report(read_results('bench-results'), 'own.html')"),
     )
 
 

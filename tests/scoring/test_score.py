@@ -189,3 +189,18 @@ def test_segment_scores_never_replace_an_input(file, tmp_path):
     ref = file("ref.tsv", REFERENCE)
     with pytest.raises(InputError, match="which this command"):
         score_files([file("hyp", HYPOTHESIS)], [ref], "de-en", segments=tmp_path / "ref.tsv")
+
+
+def test_the_learned_score_forgives_a_synonym_more_than_a_wrong_word(labse):
+    reference = "Die Jacke ist leider zu klein für meinen Sohn."
+    outputs = {
+        "same": reference,
+        "synonym": "Die Jacke ist bedauerlicherweise zu klein für meinen Sohn.",
+        "wrong": "Die Tasse ist leider zu kalt für meinen Hund.",
+        "unrelated": "Morgen beginnt am Fluss ein großes Konzert.",
+    }
+    systems = {name: [text] for name, text in outputs.items()}
+    source = ["Unfortunately the jacket is too small for my son."]
+    found = score(systems, [reference], "en-de", sources=source, metrics=["learned"]).systems
+    same, synonym, wrong, unrelated = (own["learned"].score for own in found.values())
+    assert same > 99.9 > synonym > wrong > 25 > unrelated
