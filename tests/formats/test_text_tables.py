@@ -153,8 +153,9 @@ def test_text_that_is_new_to_csv_cannot_become_a_formula(tmp_path):
     assert read_table(tmp_path / "a.csv").texts("name") == cells
 
 
-@pytest.mark.parametrize("town", ["English", "Lon", "Country"])
-@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize(
+    ("town", "place"), [("English", 0), ("English", 2), ("Lon", 0), ("Country", 2), ("Name", 2)]
+)
 def test_a_town_with_the_name_of_a_column_is_no_header(saved, town, place):
     towns = ["Bedford", "Corydon", "Paoli"]
     towns.insert(place, town)
@@ -163,6 +164,36 @@ def test_a_town_with_the_name_of_a_column_is_no_header(saved, town, place):
     with pytest.raises(InputError, match="'Site', 'County'; choose one with --name-column"):
         places_of(read_places(path))
     assert read_places(path, columns=Columns(name="Site")).texts("Site") == towns
+
+
+@pytest.mark.parametrize(
+    "title", ["Towns of Indiana\n", "Survey 2024\n", "Indiana\n\n", "地名表\n"]
+)
+def test_a_title_above_a_single_column_is_skipped(saved, title):
+    assert read_places(saved("a.csv", f"{title}name\nPaoli\n")).records() == [{"name": "Paoli"}]
+
+
+def test_naming_the_column_settles_whether_a_row_is_a_title(saved):
+    path = saved("a.csv", "Indiana\nname\nPaoli\n")
+    with pytest.raises(InputError, match="--name-column"):
+        places_of(read_places(path))
+    assert read_places(path, columns=Columns(name="name")).records() == [{"name": "Paoli"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.tab", "!table\n!version 300\n", "MapInfo"),
+        ("a.txt", "<kml><Placemark/></kml>", "markup"),
+        ("a.json", '{"version": 0.6, "generator": "Overpass API", "elements": []}', "out:xml"),
+        ("a.json", '{"fields": [], "features": [{"attributes": {"name": "Ely"}}]}', "Esri"),
+        ("a.json", '{"type": "Topology", "objects": {}}', "TopoJSON"),
+        ("a.yaml", "name: Ely", "cannot read .yaml"),
+    ],
+)
+def test_a_format_that_is_not_read_is_refused_by_name(saved, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read_places(saved(name, text))
 
 
 def test_skipped_titles_are_named(saved, caplog):

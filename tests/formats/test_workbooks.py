@@ -100,6 +100,34 @@ def test_one_stray_cell_costs_one_row_and_one_column(tmp_path, translated, stray
     assert ("x" in table.frame.to_series(-1).to_list()) == own_sheet
 
 
+def test_no_result_is_hidden_in_merged_cells(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Survey"], ["name", "kind"], ["Ely", "town"]):
+        book.active.append(row)
+    for area in ("A1:H1", "B3:C3"):
+        book.active.merge_cells(area)
+    book.save(path := tmp_path / "a.xlsx")
+    write_table(read_places(path).with_columns({"zh": ["伊利"]}), path)
+    assert openpyxl.load_workbook(path).active["D3"].value == "伊利"
+
+
+@pytest.mark.parametrize("is_table", [False, True])
+def test_results_are_sorted_with_their_rows(tmp_path, is_table):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        if is_table:
+            sheet.add_table("A1:A3", {"columns": [{"header": "name"}]})
+        else:
+            sheet.autofilter("A1:A3")
+        sheet.write_column("A1", ["name", "Ely", "Bath"])
+    write_table(read_places(path).with_columns({"zh": ["伊利", "巴斯"], "n": [1, 2]}), path)
+    sheet = openpyxl.load_workbook(path).active
+    if is_table:
+        table = sheet.tables["Table1"]
+        assert (table.ref, table.column_names) == ("A1:C3", ["name", "zh", "n"])
+    assert (table.autoFilter if is_table else sheet.auto_filter).ref == "A1:C3"
+
+
 def test_scattered_cells_past_the_limit_are_refused(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()

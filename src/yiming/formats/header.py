@@ -1,5 +1,6 @@
 """Finding the header in a sheet of cells that may start with title rows."""
 
+import re
 from collections.abc import Sequence
 
 from yiming.formats.table import Headings
@@ -8,6 +9,8 @@ from yiming.progress import log
 
 SEARCHED_ROWS = 50
 _QUOTED_CHARACTERS = 40
+_PROSE = re.compile(r"[:：]|\d{4}|[\u4e00-\u9fff]|\S+ +[a-z]")
+"""What a title has and a name seldom does: a colon, a year, Chinese or a word in lower case."""
 
 Row = Sequence[str]
 
@@ -17,9 +20,14 @@ def _filled(row: Row) -> int:
 
 
 def heading_score(row: Row, expect: Headings) -> int:
-    """How much a row looks like the header. A certain heading counts 2, and a possible one 1."""
-    keys = set(map(column_key, row))
-    return 2 * len(keys & expect.certain) + len(keys & expect.possible - expect.certain)
+    """How much a row looks like the header.
+
+    A heading that the user gave counts 3, a certain one 2 and a possible one 1.
+    """
+    return sum(
+        3 if key in expect.given else 2 if key in expect.certain else key in expect.possible
+        for key in set(map(column_key, row))
+    )
 
 
 def is_surely_header(row: Row, expect: Headings) -> bool:
@@ -30,19 +38,22 @@ def find_header(rows: Sequence[Row], expect: Headings) -> int:
     """The index of the first row that is not a title.
 
     A title is much narrower than the rows under it, or lies above a row that is surely the header.
-    One word that may be a heading, as the town of English, never makes titles of full rows.
+    One word alone, such as the town of English, makes no titles of rows that look like data.
     """
     widths = [_filled(row) for row in rows]
     filled = sorted(filter(None, widths))
     usual = filled[len(filled) // 2] if filled else 0
     first_wide = next((index for index, width in enumerate(widths) if 2 * width > usual), 0)
     scores = [heading_score(row, expect) for row in rows]
-    candidates = [
-        index
-        for index, row in enumerate(rows)
-        if is_surely_header(row, expect)
-        or (scores[index] and max(widths[:index], default=0) < min(widths[index], usual))
-    ]
+
+    def may_be_header(index: int) -> bool:
+        width = min(widths[index], usual)
+        full = [row for row, own in zip(rows[:index], widths, strict=False) if own >= width]
+        if scores[index] == 2 and full:
+            return not widths[index - 1] or all(_PROSE.search(" ".join(row)) for row in full)
+        return scores[index] > 2 or not full
+
+    candidates = [index for index, score in enumerate(scores) if score and may_be_header(index)]
     if not candidates:
         return first_wide
     # "Name: Fiordland survey" above the table is a title, though it holds an expected word.

@@ -60,7 +60,8 @@ def refuse_surrogates(text: str) -> None:
 def json_fault(error: Exception, source: str, first_line: int) -> InputError:
     """The error for a text that starts in `first_line` and could not be parsed."""
     if not isinstance(error, json.JSONDecodeError):
-        return InputError(f"{source}, line {first_line}: {error}; mend that value")
+        reason = "a value is nested too deeply" if isinstance(error, RecursionError) else error
+        return InputError(f"{source}, line {first_line}: {reason}; mend that value")
     return InputError(
         f"{source}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg} at column "
         f"{error.colno}); mend it, or export the file again if it is truncated"

@@ -24,7 +24,21 @@ PART_ROWS = 100_000
 _READ_WHOLE = ("excel", "osm", "shapefile")
 _WITH_LAYERS = ("excel", "geopackage", "vector", "zip")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(["{\[\]]|$))')
-_MARKUP = re.compile(r"\s*(<[?!]|<(html|osm|kml|gpx|svg|table)\b|%PDF|\{\\rtf)", re.IGNORECASE)
+# How the text of each format that is not read starts, and what to do with such a file.
+_OTHER_FORMATS = {
+    r"(?i)\s*(<[?!]|<(html|osm|kml|gpx|svg|table)\b|%PDF|\{\\rtf)": (
+        "holds markup and not a table; if it is KML, GPX or OpenStreetMap XML, "
+        "save it under a name that ends in .kml, .gpx or .osm"
+    ),
+    r"(?i)!table\s": "is a MapInfo table; export it as .gpkg or .shp",
+    r'\s*\{[^[]{0,500}"generator"[^[]{0,500}"elements"\s*:\s*\[': (
+        "is OpenStreetMap JSON; ask Overpass for [out:xml] and save that as .osm"
+    ),
+    r'(?s)\s*\{.{0,9999}?"features"\s*:\s*\[\s*\{\s*"attributes"': (
+        "is Esri JSON; ask the server for f=geojson, or export it as GeoJSON"
+    ),
+    r'\s*\{\s*"type"\s*:\s*"Topology"': "is TopoJSON; convert it to GeoJSON",
+}
 _FEATURE_LINE = re.compile(r'\s*\{[^\n]*"type"\s*:\s*"Feature"[^\n]*\}\s*(\n|$)')
 
 
@@ -58,7 +72,7 @@ def read_parts(
 
 
 def _keys(expect: Iterable[str] | Headings) -> Headings:
-    groups = expect if isinstance(expect, Headings) else (expect, ())
+    groups = expect if isinstance(expect, Headings) else (expect, (), ())
     return Headings(*(frozenset(map(column_key, names)) - {""} for names in groups))
 
 
@@ -98,13 +112,9 @@ def _read_text(blocks: Iterator[bytes], source: str, reading: Reading) -> Iterab
     suffix = suffix_of(source)
     kind = kinds.READ.get(suffix, "delimited")
     text = Text(files.decoded(blocks, source, reading.encoding))
-    if _MARKUP.match(text.start):
-        raise InputError(
-            f"{source} holds markup and not a table; if it is KML, GPX or OpenStreetMap XML, "
-            "save it under a name that ends in .kml, .gpx or .osm"
-        )
-    if text.start.lower().startswith("!table"):
-        raise InputError(f"{source} is a MapInfo table; export it as .gpkg or .shp")
+    for start, advice in _OTHER_FORMATS.items():
+        if re.match(start, text.start):
+            raise InputError(f"{source} {advice}")
     if suffix in (".csv", ".tsv") or (kind == "delimited" and not _JSON.match(text.start)):
         return read_delimited(text, source, suffix, reading)
     # Under the name .json, or one that is not JSON's, the content decides.

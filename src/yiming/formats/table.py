@@ -52,9 +52,11 @@ class Headings(NamedTuple):
     """The names that a table's columns usually have, by which its header is found."""
 
     certain: frozenset[str] = frozenset()
-    """Names that are never data, such as "name", and any that the user gave."""
+    """Names that are hardly ever data, such as "name"."""
     possible: frozenset[str] = frozenset()
     """Names that a row of data may hold too, as English is a town."""
+    given: frozenset[str] = frozenset()
+    """Names that the user gave."""
 
 
 class Reading(NamedTuple):

@@ -59,7 +59,8 @@ def _named_vertices(layer: Layer, source: str) -> Layer:
     rows = layer.frame["name"].is_not_null().arg_true().to_list()
     if unnamed := layer.frame.height - len(rows):
         log.warning(
-            "%s: %s points without a name are read only as lines; --layer %s reads their times",
+            "%s: %s points without a name are read only as lines; "
+            "--layer %s reads their times and heights",
             source,
             f"{unnamed:,}",
             layer.name,

@@ -61,9 +61,10 @@ _OTHER_USERS_OF_HAN = ("JP", "KR", "KP")
 
 def expected_headings(name: str | None = None, *others: str | None) -> Headings:
     """The headings by which a reader finds the header. The arguments are columns the user named."""
-    certain = [name] if name else [column for column in NAME_COLUMNS if column != "english"]
+    certain = [] if name else [column for column in NAME_COLUMNS if column != "english"]
     usual = ("english", "category", "country", "id", "lat", "lon", "latitude", "longitude")
-    return Headings(frozenset([*certain, "name_zh", *filter(None, others)]), frozenset(usual))
+    given = filter(None, [name, *others])
+    return Headings(frozenset([*certain, "name_zh"]), frozenset(usual), frozenset(given))
 
 
 def names_in(table: Table, given: str | None = None) -> list[str]:

@@ -31,8 +31,9 @@ def edit_workbook(table: Table, sheet: Sheet, columns: dict[str, list[Any]]) -> 
     part = xml.sheet_parts(parts)[sheet.name]
     root = xml.parse(parts[part])
     rows = dict(xml.rows_in(root))
-    places = _places(sheet, [name for name in columns if name not in sheet.columns])
-    headings = {places[name]: name for name in columns if name not in sheet.columns}
+    new = [name for name in columns if name not in sheet.columns]
+    places = _places(sheet, new, root)
+    headings = {places[name]: name for name in new}
     where = f"{table.source}, sheet {sheet.name}, cell"
     _set_cells(rows[sheet.header_row], sheet.header_row, headings, where)
     for index, line in enumerate(table.lines or ()):
@@ -44,18 +45,55 @@ def edit_workbook(table: Table, sheet: Sheet, columns: dict[str, list[Any]]) -> 
         _set_cells(rows[line - 1], line - 1, changes, where)
     for dimension in root.iterfind("{*}dimension"):
         dimension.set("ref", f"A1:{xml.reference(max(rows), max(places.values()))}")
+    if headings:
+        _widen_filters(root, sheet.header_row, headings)
+        for name in xml.table_parts(parts, part):
+            parts[name] = _widened_table(parts[name], sheet.header_row, headings)
     parts[part] = xml.serialised(root)
     return xml.packed(parts)
 
 
-def _places(sheet: Sheet, new: list[str]) -> dict[str, int]:
+def _places(sheet: Sheet, new: list[str], root: Any) -> dict[str, int]:
     """The place of each column: its own, or for a new one the next after the table's end."""
-    used = sorted(sheet.columns.values())
+    # A merged range shows only its first cell, so it would hide a result.
+    merged = filter(None, map(xml.Area.of, root.iterfind("{*}mergeCells/{*}mergeCell")))
+    spans = {(area.left, area.right + 1) for area in merged if area.bottom >= sheet.header_row}
+    used = sorted({*sheet.columns.values(), *(n for span in spans for n in range(*span))})
     gaps = zip(used, [*used[1:], SHEET_COLUMNS], strict=True)
     end = next((left for left, right in gaps if right - left > _STRAY_GAP + len(new)), used[-1])
     if end + len(new) >= SHEET_COLUMNS:
         raise InputError(f"sheet {sheet.name} has no room for more columns; write .csv instead")
     return sheet.columns | dict(zip(new, count(end + 1)))
+
+
+def _widen(element: Any, header_row: int, headings: dict[int, str]) -> bool:
+    """Extend an element's range over the new columns, if it ends just before them."""
+    area = xml.Area.of(element)
+    if not area or area.top != header_row or area.right + 1 != min(headings):
+        return False
+    element.set("ref", str(area._replace(right=max(headings))))
+    return True
+
+
+def _widen_filters(root: Any, header_row: int, headings: dict[int, str]) -> None:
+    """Sorting by a filter moves only the cells in its range, which would part rows from results."""
+    for element in root.iterfind("{*}autoFilter"):
+        _widen(element, header_row, headings)
+
+
+def _widened_table(definition: bytes, header_row: int, headings: dict[int, str]) -> bytes:
+    """A formatted table with the new columns, unless they are not beside it or a query fills it."""
+    root = xml.parse(definition)
+    columns = root.find("{*}tableColumns")
+    is_plain = root.get("tableType", "worksheet") == "worksheet" and columns is not None
+    if not (is_plain and _widen(root, header_row, headings)):
+        return definition
+    _widen_filters(root, header_row, headings)
+    ids = count(max((int(column.get("id", 0)) for column in columns), default=0) + 1)
+    for name in headings.values():
+        etree.SubElement(columns, columns.tag.removesuffix("s"), id=str(next(ids)), name=name)
+    columns.set("count", str(len(columns)))
+    return xml.serialised(root)
 
 
 def _set_cells(row: Any, index: int, values: dict[int, Any], where: str) -> None:

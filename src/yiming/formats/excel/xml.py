@@ -2,16 +2,38 @@
 
 import io
 import posixpath
+import re
 import string
 import zipfile
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
 Parts = dict[str, bytes]
 """The members of a workbook's zip archive."""
+
+
+class Area(NamedTuple):
+    """The first and last row and column of a range of cells, which count from 0."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @classmethod
+    def of(cls, element: Any) -> "Area | None":
+        """The range in an element's `ref`, such as A1:C9."""
+        match = re.fullmatch(r"([A-Z]+)(\d+):([A-Z]+)(\d+)", element.get("ref", ""))
+        if not match:
+            return None
+        left, top, right, bottom = match.groups()
+        return cls(int(top) - 1, column_index(left), int(bottom) - 1, column_index(right))
+
+    def __str__(self) -> str:
+        return f"{reference(self.top, self.left)}:{reference(self.bottom, self.right)}"
 
 
 def parts_of(workbook: bytes) -> Parts:
@@ -45,6 +67,18 @@ def sheet_parts(parts: Parts) -> dict[str, str]:
             path = posixpath.normpath(posixpath.join("/xl", targets.get(relation, "")))
             found[sheet.get("name")] = path.lstrip("/")
     return {name: part for name, part in found.items() if part in parts}
+
+
+def table_parts(parts: Parts, sheet_part: str) -> list[str]:
+    """The name of the part that defines each of a sheet's formatted tables."""
+    folder, name = posixpath.split(sheet_part)
+    relations = parts.get(f"{folder}/_rels/{name}.rels")
+    targets = (
+        posixpath.normpath(posixpath.join("/", folder, relation.get("Target", ""))).lstrip("/")
+        for relation in (parse(relations) if relations else ())
+        if relation.get("Type", "").endswith("/table")
+    )
+    return [target for target in targets if target in parts]
 
 
 def rows_in(sheet: Any) -> Iterator[tuple[int, Any]]:
