@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from yiming.errors import InputError
-from yiming.evaluation.bench import judging, options
+from yiming.evaluation.bench import options, scored_answers
 from yiming.evaluation.bench.gate import Gate, parse_thresholds
 from yiming.evaluation.bench.results import read_results
 from yiming.evaluation.comet import CometScores
@@ -93,11 +93,15 @@ def test_a_level_without_items_is_left_out_and_said_to_be(bench, system):
 def test_each_domain_uses_its_mos_model_and_a_failure_scores_nothing(
     bench, system, monkeypatch, tmp_path
 ):
-    check = judging.check
+    check = scored_answers.check
     monkeypatch.setattr(options, "load_encoder", lambda: None)
     monkeypatch.setattr(options, "load_mos", lambda model: None)
-    monkeypatch.setattr(judging, "check", lambda rows, embeddings: check(rows, embeddings=False))
-    monkeypatch.setattr(judging, "predict_mos", lambda rows, m: MosScores([4] * len(rows), m.name))
+    monkeypatch.setattr(
+        scored_answers, "check", lambda rows, embeddings: check(rows, embeddings=False)
+    )
+    monkeypatch.setattr(
+        scored_answers, "predict_mos", lambda rows, m: MosScores([4] * len(rows), m.name)
+    )
     monkeypatch.setattr(neural, "comet_scores", lambda rows, m: CometScores([0.8] * len(rows), m))
     monkeypatch.setattr(neural, "learned_scores", lambda rows: (np.full(len(rows), 60), "mine"))
     flaky = system({"shop/2": Reply(error="down")})

@@ -101,6 +101,15 @@ def test_a_loss_within_the_margin_fails_while_a_larger_one_is_not_ruled_out():
     assert found.startswith("-0.") and found.endswith("a wider margin would settle it")
 
 
+def test_a_rule_on_a_group_reads_that_group_alone():
+    both = [i.model_copy(update={"scenario": "ab"[n % 2]}) for n, i in enumerate(items(PAIRS))]
+    systems = [("old", system()), ("new", system(weaker, range(1, 100, 2)))]
+    rules = Gate(no_worse=["chrf@domain/a", "chrf@domain/b"])
+    options = BenchOptions(embeddings=False, gate=rules)
+    results = run_bench(systems, suite_of(domain=both), options=options)
+    assert list(failures(results)) == ["chrf@domain/b no worse than old, margin 1"]
+
+
 def test_too_few_items_are_no_evidence():
     [found] = failures(gate(system(), system(), size=5)).values()
     assert found == "too few items: both systems answered 5, and 20 are needed"
@@ -220,6 +229,18 @@ def test_peoples_ratings_follow_the_translation_that_they_rated(tmp_path):
     assert "People rated new highest, at 100.00 of 100." in headline(results)
 
 
+def test_ratings_are_compared_on_the_items_rated_for_both(tmp_path):
+    rows = [
+        {"src": source, "hyp": hyp, "score": score}
+        for n, (source, reference) in enumerate(PAIRS.items())
+        for hyp, score in ((reference, 4), (weaker(reference), 3 if n < 60 else 5))
+        if n < 60 or hyp != reference
+    ]
+    (tmp_path / "rated.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    results = gate(system(), system(weaker), ["human=15"], ratings=tmp_path / "rated.jsonl")
+    assert next(iter(failures(results).values())).startswith("-25.00 on 60 items")
+
+
 def test_errors_that_differ_by_an_identifier_are_one_error():
     numbers = itertools.count(98)
 
@@ -267,6 +288,7 @@ def test_only_an_unfinished_run_reuses_answers(tmp_path):
     for fresh in (False, True):
         with pytest.raises(KeyboardInterrupt):
             run(str, ("stopped", stop))
+        assert not (tmp_path / "out" / "junit.xml").exists()
         perfect, results = run(weaker, fresh=fresh)
         assert perfect != fresh
         assert ("were reused: 100 of cat" in " ".join(headline(results))) != fresh

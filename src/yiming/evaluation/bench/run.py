@@ -25,6 +25,8 @@ from yiming.progress import log
 __all__ = ["BenchOptions", "run_bench"]
 
 _SEGMENTS = "segments.jsonl"
+_READ_BY_CI = ("junit.xml", "summary.md")
+"""Removed as a run starts, so that one that breaks off does not show an earlier run's pass."""
 
 
 def run_bench(
@@ -65,6 +67,9 @@ def run_bench(
         suite, cases, options, gated=bool(gate.thresholds or gate.no_worse)
     )
 
+    if output:
+        for name in _READ_BY_CI:
+            Path(output, name).unlink(missing_ok=True)
     answers, reused = _ask(opened, cases, cache)
     log.info("Judging %s answers", f"{len(answers):,}")
     scored = ScoredAnswers(answers, scorers)
