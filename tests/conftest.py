@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 def _own_environment(monkeypatch):
     """No test reads the user's key or reaches their server."""
     monkeypatch.setenv("YIMING_RETRIES", "0")
-    for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+    for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "YIMING_API_KEYS"):
         monkeypatch.delenv(variable, raising=False)
 
 

@@ -149,7 +149,7 @@ def test_a_refusal_falls_to_the_rules_and_is_flagged(translate, server, tmp_path
 
 def test_a_stored_graphs_note_reaches_the_prompt(yiming, server, tmp_path):
     rows = "name,category,lat,lon{}\nLake Talquin,lake,30.4,-84.6{}\nMusgrave Creek,stream,31,-85\n"
-    (tmp_path / "noted.csv").write_text(rows.format(",note", ",two towns"))
+    (tmp_path / "noted.csv").write_text(rows.format(",local_meaning", ",two towns"))
     (tmp_path / "bare.csv").write_text(rows.format("", ""))
     yiming("graph", "build", "-i", "noted.csv", "-o", "g.ttl", "--engine", "rules", cwd=tmp_path)
     server.answer = lambda request: "塔奎湖" if "two towns" in request["prompt"] else "塔尔昆"
@@ -163,6 +163,13 @@ def test_a_stored_graphs_note_reaches_the_prompt(yiming, server, tmp_path):
 
 
 def test_a_failing_server_is_an_error_and_no_file(translate, server, tmp_path):
-    server.answer = lambda _: (503, {"error": {"message": "loading"}})
+    server.answer = lambda _: (503, {"error": {"message": "no backend"}})
     assert "503" in translate(status=1).stderr
     assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("generic", ["溪", "河", "镇", "公园", "山", ""])
+def test_a_generic_that_is_added_to_a_lone_specific_is_not_doubled(yiming, server, generic):
+    server.answer = lambda r: "" if "Creek <" in r["prompt"] else f"佐巴思{generic}"
+    done = yiming("translate", "Zorbath Creek", "--engine", "openai:m", "--base-url", server.url)
+    assert done.stdout == "佐巴思溪\n"

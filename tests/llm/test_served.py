@@ -1,4 +1,5 @@
 import math
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -84,6 +86,7 @@ def test_sending_stops_when_every_request_is_turned_away(server, status, cure):
 
 def test_the_key_is_sent_but_never_shown_or_stored(server, monkeypatch, tmp_path, caplog):
     monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     caplog.set_level("DEBUG", "yiming")
     server.answer = lambda r: failure(401, f"bad key {KEY}") if r["prompt"] == "a" else KEY
     replies = ask(server, ["a", "b"], tmp_path / "answers")
@@ -209,3 +212,120 @@ def test_workers_can_make_one_cache_at_the_same_time(tmp_path):
     paths = [tmp_path / str(number) for number in range(40) for _ in range(8)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda path: AnswerCache(path).get("m", ["a"]), paths)) == [{}] * 320
+
+
+def test_a_key_goes_only_to_the_server_that_it_was_set_for(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server.answer = lambda request: "ok" if request["authorization"] else failure(401)
+    assert f"YIMING_API_KEYS='{server.url}=KEY'" in ask(server, ["a"])[0].error
+    other_port = f"http://127.0.0.1:{server.server_port + 1}"
+    monkeypatch.setenv("OPENAI_BASE_URL", other_port)
+    monkeypatch.setenv("YIMING_API_KEYS", f"{other_port}=theirs")
+    assert "401" in ask(server, ["a"])[0].error
+    monkeypatch.setenv("YIMING_API_KEYS", f"{other_port}=theirs {server.url}=ours==")
+    assert ask(server, ["a"]) == [Reply("ok")]
+    assert [r["authorization"] for r in server.requests] == [None, None, "Bearer ours=="]
+
+
+def thinking_model(context, refusal):
+    """Thinks for 500 tokens with no opening tag, and refuses a limit past its context."""
+
+    def answer(request):
+        limit = request["max_tokens"]
+        if limit + 20 > context:
+            return failure(400, refusal.format(limit=limit, context=context, total=limit + 20))
+        if limit < 500:
+            return {"message": {"content": "Okay, the user wants"}, "finish_reason": "length"}
+        return "Okay, the user wants a lake.</think>\n\n湖"
+
+    return answer
+
+
+@pytest.mark.parametrize("context", [1024, 4096, 32768])
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "This model's maximum context length is {context} tokens. However, you requested {total}",
+        "'max_tokens' or 'max_completion_tokens' is too large: {limit}. The most is {context:,}",
+        "the request exceeds the available context size",
+    ],
+)
+def test_thinking_without_an_opening_tag_gets_the_room_that_fits(server, context, refusal):
+    server.answer = thinking_model(context, refusal)
+    assert ask(server, ["a", "b"], max_tokens=64) == [Reply("湖")] * 2
+    assert all("max_tokens" in request for request in server.requests)
+
+
+def test_thinking_that_never_ends_is_not_an_answer(server, monkeypatch):
+    monkeypatch.setenv("YIMING_CONCURRENCY", "1")
+    endless = {"message": {"content": "Hm, but wait"}, "finish_reason": "length"}
+    server.answer = lambda request: endless if request["prompt"] == "b" else "Hm</think>湖"
+    assert ask(server, ["a", "b"]) == [Reply("湖"), Reply(truncated=True)]
+
+
+def test_extra_fields_are_sent_and_keep_their_own_answers(server, tmp_path):
+    fields = "enable_thinking=false&chat_template_kwargs.effort=low&temperature=0.5"
+    for spec in (f"openai:org/m?{fields}", "openai:org/m"):
+        open_backend(spec, base_url=server.url, cache=tmp_path / "answers").complete(["a"])
+    extra, plain = server.requests
+    assert extra == plain | {
+        "enable_thinking": False,
+        "chat_template_kwargs": {"effort": "low"},
+        "temperature": 0.5,
+    }
+    with pytest.raises(InputError, match="request field"):
+        open_backend("openai:m?enable_thinking", base_url=server.url)
+
+
+def test_content_in_parts_gives_its_text(server):
+    parts = [{"type": "thinking", "thinking": "Hm"}, *({"type": "text", "text": t} for t in "大湖")]
+    server.answer = lambda _: {"message": {"content": parts}, "finish_reason": "stop"}
+    assert ask(server, ["a"]) == [Reply("大湖")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": {"message": "the model is unloaded"}},
+        {"error": "the model is unloaded"},
+        {"object": "error", "message": "the model is unloaded", "code": 400},
+        {"choices": [{"error": {"message": "the model is unloaded", "code": 502}}]},
+    ],
+)
+def test_an_error_with_status_200_gives_the_servers_message(server, body):
+    server.answer = lambda _: (200, body)
+    assert "(the model is unloaded)" in ask(server, ["a"])[0].error
+
+
+@pytest.mark.parametrize(
+    "busy", [failure(429), failure(200, code=429), failure(503, "Loading model")]
+)
+def test_a_busy_server_is_waited_for(server, monkeypatch, busy):
+    server.answer = lambda _: busy if len(server.requests) < 30 else "ok"
+    assert ask(server, ["a"]) == [Reply("ok")]
+    monkeypatch.setenv("YIMING_WAIT", "0")
+    server.answer = lambda _: busy
+    assert ask(server, ["a"])[0].error
+
+
+def test_an_empty_account_is_not_waited_for(server):
+    server.answer = lambda _: failure(429, code="insufficient_quota")
+    assert "quota" in ask(server, ["a"])[0].error
+    assert len(server.requests) == 1
+
+
+def test_an_empty_reply_is_not_cached(server, tmp_path):
+    for text in ("", "湖"):
+        server.answer = lambda _, text=text: text
+        assert ask(server, ["a"], tmp_path / "answers") == [Reply(text)]
+
+
+def test_a_cache_of_version_0_1_answers_except_where_it_kept_a_fault(server, tmp_path):
+    path = tmp_path / "answers.sqlite"
+    shutil.copy(Path(__file__).parents[1] / "released" / "answers.sqlite", path)
+    backend = open_backend("openai:m", base_url=server.url, cache=path)
+    backend.identity = backend.identity.replace(str(server.server_port), "8080")
+    for _ in range(2):
+        replies = backend.complete(["whole", "empty", "cut"])
+        assert replies == [Reply("塔尔昆", probability=0.5), Reply("EMPTY"), Reply("CUT")]
+    assert len(server.requests) == 2

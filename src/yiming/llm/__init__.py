@@ -15,6 +15,7 @@ def open_backend(
 ) -> Backend:
     """Open `openai:MODEL`, `hf:MODEL`, or a folder that holds a model or a LoRA adapter.
 
+    A served model may be followed by extra request fields: `openai:MODEL?enable_thinking=false`.
     With `cache`, replies are kept in that file as they come, and no prompt is asked twice.
     """
     kind, _, name = str(spec).partition(":")

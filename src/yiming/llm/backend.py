@@ -27,6 +27,10 @@ class Backend(ABC):
         """False if the system is known to have no way of writing `text`."""
         return True
 
+    def is_final(self, reply: Reply) -> bool:
+        """Whether asking again would be of no use, so that `reply` belongs in the cache."""
+        return True
+
     def complete(
         self, prompts: Sequence[str], *, max_tokens: int = 512, strict: bool = False
     ) -> list[Reply]:
@@ -37,7 +41,8 @@ class Backend(ABC):
         """
         system = f"{self.identity}\n{max_tokens}"
         distinct = list(dict.fromkeys(prompts))
-        known = self.cache.get(system, distinct) if self.cache else {}
+        stored = self.cache.get(system, distinct) if self.cache else {}
+        known = {prompt: reply for prompt, reply in stored.items() if self.is_final(reply)}
         if self.cache and known:
             log.info("%s: %s answers from %s", self.name, f"{len(known):,}", self.cache.path)
         if wanted := [prompt for prompt in distinct if prompt not in known]:
@@ -45,7 +50,7 @@ class Backend(ABC):
                 for prompt, reply in track(replies, self.name, len(wanted)):
                     if reply.error and strict:
                         raise YimingError(f"{self.name}: {reply.error}")
-                    if self.cache:
+                    if self.cache and self.is_final(reply):
                         self.cache.put(system, {prompt: reply})
                     known[prompt] = reply
         return [known[prompt] for prompt in prompts]

@@ -12,6 +12,7 @@ from pathlib import Path
 from yiming.errors import InputError
 from yiming.llm.reply import Reply
 from yiming.machine import cache_folder
+from yiming.versions import check_version
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"YMac")
@@ -60,8 +61,14 @@ class AnswerCache:
             for prompt, reply in replies.items()
             if not reply.error
         ]
+        # The first whole reply stays, so that workers which ask at the same time agree later.
+        insert = (
+            "INSERT INTO answers VALUES (?, ?, ?, ?) ON CONFLICT (key) DO UPDATE"
+            " SET text = excluded.text, probability = excluded.probability,"
+            " truncated = excluded.truncated WHERE truncated OR text = ''"
+        )
         with self._access(), self._database:
-            self._database.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?)", rows)
+            self._database.executemany(insert, rows)
 
     def _prepare(self) -> None:
         with self._database as database:
@@ -75,10 +82,10 @@ class AnswerCache:
                 )
         if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise InputError(f"{self.path} is not an answer cache; choose another file")
-        if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-            raise InputError(f"{self.path} is a cache from a later version; upgrade Yiming")
+        check_version(self.path, database.execute("PRAGMA user_version").fetchone()[0], FORMAT)
         # A reply is committed as it comes; waiting for the disk each time would slow a fast model.
-        # The switch waits for no lock. It is the file's, so the worker that has the lock makes it.
+        # Changing the journal mode fails if another worker holds the lock. The mode is stored in
+        # the file, so it is enough that one worker succeeds.
         with suppress(sqlite3.OperationalError):
             database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")

@@ -38,7 +38,28 @@ def name_in(reply: str, query: Query) -> str:
         and not _chatter().search(own)
         and not _prose().search(own)
     )
-    return name if is_name else ""
+    if not is_name:
+        return ""
+    return _without_generic(name, query.name) if _is_lone_specific(query) else name
+
+
+def _is_lone_specific(query: Query) -> bool:
+    return not (query.category or query.derivation or " " in query.name)
+
+
+def _without_generic(name: str, word: str) -> str:
+    """`name` less a generic that the model added: asked for Zorbath, it may answer 佐巴思溪."""
+    sounds = table_characters() | ending_characters()
+    added = (
+        rendering
+        for generic in GENERICS
+        for rendering in generic.renderings
+        if name.endswith(rendering)
+        and rendering != name
+        and not sounds.issuperset(rendering)
+        and generic.english.lower() != word.lower()
+    )
+    return name.removesuffix(max(added, key=len, default=""))
 
 
 @cache
