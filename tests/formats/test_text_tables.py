@@ -225,6 +225,19 @@ def test_batches_split_by_polars_and_by_csv_make_one_table(tmp_path_factory, row
     assert found == [tuple(row) for row in rows if "".join(row).strip()]
 
 
+@given(
+    st.lists(st.lists(st.text("a ,\"'=-1\t\n", max_size=4), min_size=2, max_size=2), max_size=5),
+    st.sampled_from(["csv", "tsv"]),
+)
+def test_lists_and_frames_are_written_alike(tmp_path_factory, rows, suffix):
+    columns = {name: [row[index] for row in rows] for index, name in enumerate("ab")}
+    folder, frame = tmp_path_factory.mktemp("csv"), Table.from_columns(columns)
+    write_table(Table(columns), one := folder / f"lists.{suffix}")
+    write_table(frame, other := folder / f"frame.{suffix}")
+    assert one.read_bytes() == other.read_bytes()
+    assert frame.frame.to_dict(as_series=False) == columns
+
+
 def test_no_heading_or_cell_from_another_format_runs_as_a_formula(saved, tmp_path, caplog):
     row = {"=1+1": "a", "b": "+1+1", "c": "-2+3+A1", "d": "+1\n+SUM(1)", "e": "\t=1", "f": "'=1"}
     write_table(read_table(saved("a.jsonl", json.dumps(row))), path := tmp_path / "a.csv")

@@ -6,8 +6,8 @@ Such text is written after an apostrophe, which is taken off when the file is re
 import re
 
 ESCAPED_START = "^'"
-_FORMULA_START = re.compile(r"'*\s*[-+=@]")
-_FORMULA_AFTER_NULL = re.compile("\0" + _FORMULA_START.pattern)
+FORMULA_START = r"'*\s*[-+=@]"
+_starts_as_formula = re.compile(FORMULA_START).match
 _HARMLESS = re.compile(
     r"""'*\s*([-+]+|[-+][\d\s.,°′″'"%]+([eE][-+]?\d+)?|[-+]\s([^\W\d_]|[\s.,'’?…。，？])*)"""
 )
@@ -15,14 +15,11 @@ _HARMLESS = re.compile(
 
 
 def _may_run(text: str) -> bool:
-    return bool(_FORMULA_START.match(text)) and not _HARMLESS.fullmatch(text)
+    return bool(_starts_as_formula(text)) and not _HARMLESS.fullmatch(text)
 
 
 def escaped(texts: list[str]) -> list[str]:
     """The texts with an apostrophe before each that may run."""
-    # One search of the whole column is far quicker than one for each cell.
-    if not _FORMULA_AFTER_NULL.search("\0" + "\0".join(texts)):
-        return texts
     return [f"'{text}" if _may_run(text) else text for text in texts]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from yiming.formats.delimited.formulas import escaped
+from yiming.formats.delimited.formulas import FORMULA_START, escaped
 from yiming.formats.delimited.reading import Layout
 from yiming.formats.losses import report_loss
 from yiming.formats.table import Table
@@ -25,18 +25,57 @@ def delimited_texts(tables: Iterable[Table], suffix: str, in_place: bool) -> Ite
         if not number:
             yield ("\ufeff" if suffix == ".csv" else "") + title
             yield _joined([_heading(name, layout) for name in table.columns], separator)
-        yield _joined([_cells(table, name, layout) for name in table.columns], separator)
+        yield _rows(table, layout, separator)
 
 
 def _heading(column: str, layout: Layout) -> list[str]:
     return [layout.header[column]] if column in layout.header else _kept_as_text([column], column)
 
 
+def _rows(table: Table, layout: Layout, separator: str) -> str:
+    is_frame = table.has_frame and len(table.columns) > 1
+    if is_frame and (text := _frame_rows(table, layout, separator)) is not None:
+        return text
+    return _joined([_cells(table, name, layout) for name in table.columns], separator)
+
+
+def _frame_rows(table: Table, layout: Layout, separator: str) -> str | None:
+    """Polars writes the lines, and only the cells that may need care go through Python.
+
+    None if the table has one of the `_ambiguous_rows`.
+    """
+    import polars as pl
+
+    from yiming.formats.cells import as_text
+
+    columns = []
+    for name in table.columns:
+        series, is_as_read = as_text(table.frame[name]), _is_as_read(table, name, layout)
+        if is_as_read and name in layout.escaped:
+            series = pl.Series(name, layout.escaped[name])
+        if not table.frame[name].dtype.is_numeric():
+            needs_care = series.str.contains_any(['"', "\r", "\n", separator])
+            if not is_as_read:
+                needs_care |= series.str.contains(f"^{FORMULA_START}")
+            if needs_care.any():
+                texts = series.filter(needs_care).to_list()
+                if _ambiguous_rows(texts, separator):
+                    return None
+                texts = texts if is_as_read else _kept_as_text(texts, name)
+                written = _with_quotes(texts, separator)
+                series = series.clone().scatter(needs_care.arg_true(), written)
+        columns.append(series)
+    frame = pl.DataFrame(columns)
+    return frame.write_csv(include_header=False, separator=separator, quote_style="never")
+
+
+def _is_as_read(table: Table, column: str, layout: Layout) -> bool:
+    return column in layout.header and column not in table.changed
+
+
 def _cells(table: Table, column: str, layout: Layout) -> list[str]:
-    if column in layout.header and column not in table.changed:
+    if _is_as_read(table, column, layout):
         return layout.escaped.get(column) or table.texts(column)
-    if table.has_frame and (series := table.frame[column]).dtype.is_numeric():
-        return series.cast(str).fill_null("").to_list()
     return _kept_as_text(table.texts(column), column)
 
 
@@ -49,22 +88,20 @@ def _kept_as_text(texts: list[str], column: str) -> list[str]:
 
 def _joined(columns: list[list[str]], separator: str) -> str:
     """The lines of these columns' rows."""
-    # Tools that split at tabs know no quoting, so a quote within a cell needs none there.
-    special = r'[\t\r\n]|^"' if separator == "\t" else f'["\r\n{re.escape(separator)}]'
-    if len(columns) == 1:  # Any separator could be taken for the file's, and an empty row is lost.
-        special += "|^$" if separator == "\t" else r"|[,;\t|]|^$"
-    needs_quotes = re.compile(special).search
-    written, ambiguous = [], set()
-    for texts in columns:
-        whole = "".join(texts)
-        if len(columns) == 1 or any(mark in whole for mark in ('"', "\r", "\n", separator)):
-            ambiguous |= _ambiguous_rows(texts, separator)
-            texts = [_quoted(text) if needs_quotes(text) else text for text in texts]
-        written.append(texts)
+    written = [_with_quotes(texts, separator, is_alone=len(columns) == 1) for texts in columns]
     lines = list(map(separator.join, zip(*written, strict=True)))
-    for row in ambiguous:
+    for row in {row for texts in columns for row in _ambiguous_rows(texts, separator)}:
         lines[row] = separator.join(_quoted(texts[row]) for texts in columns)
     return "\n".join([*lines, ""])
+
+
+def _with_quotes(texts: list[str], separator: str, *, is_alone: bool = False) -> list[str]:
+    # Tools that split at tabs know no quoting, so a quote within a cell needs none there.
+    special = r'[\t\r\n]|^"' if separator == "\t" else f'["\r\n{re.escape(separator)}]'
+    if is_alone:  # Any separator could be taken for the file's, and an empty row would be lost.
+        special += "|^$" if separator == "\t" else r"|[,;\t|]|^$"
+    needs_quotes = re.compile(special).search
+    return [_quoted(text) if needs_quotes(text) else text for text in texts]
 
 
 def _ambiguous_rows(texts: list[str], separator: str) -> set[int]:
