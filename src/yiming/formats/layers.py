@@ -25,7 +25,7 @@ GDAL_ERRORS = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, OS
 _TYPE_NAMES = (
     "Point LineString LineString Polygon MultiPoint MultiLineString MultiPolygon GeometryCollection"
 )
-_QGIS_TABLES = ("layer_styles", "qgis_projects")
+QGIS_TABLES = ("layer_styles", "qgis_projects")
 _LOCAL_TIME = r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,3})?"
 
 
@@ -36,17 +36,21 @@ class Layer(NamedTuple):
     frame: pl.DataFrame
     shapes: Shapes | None
 
+    def cut(self, start: int, stop: int) -> "Layer":
+        shapes = self.shapes and self.shapes._replace(wkb=self.shapes.wkb[start:stop])
+        return self._replace(frame=self.frame[start:stop], shapes=shapes)
+
     def emptied(self) -> "Layer":
-        shapes = self.shapes and self.shapes._replace(wkb=[])
-        return self._replace(frame=self.frame.clear(), shapes=shapes)
+        return self.cut(0, 0)._replace(frame=self.frame.clear())
 
 
 def read_layers(
-    path: Path, source: str, title: str, reading: Reading, **options: Any
+    path: Path, source: str, title: str, reading: Reading, *, by_id: bool = False, **options: Any
 ) -> Iterator[list[Layer]]:
     """The layer that `reading` names, or else all, in parts. `title` is the format's name.
 
-    Each part has every layer, if only without rows, and so has every column.
+    Each part has every layer, if only without rows, and so has every column. With `by_id`, each
+    part has one range of the feature ids, which must be the first column.
     """
     try:
         with warnings.catch_warnings(action="ignore"):  # Of measures, which Arrow does keep.
@@ -59,7 +63,7 @@ def read_layers(
         wanted = [
             (number, name if name not in names[:number] else f"{name} ({number + 1})")
             for number, name in enumerate(names)
-            if name == reading.layer or not (reading.layer or name in _QGIS_TABLES)
+            if name == reading.layer or not (reading.layer or name in QGIS_TABLES)
         ]
         pieces = Spill(
             piece
@@ -71,12 +75,33 @@ def read_layers(
     if not wanted:
         raise InputError(f"{source} has no layer of features; give a file that has one")
     empty = {piece.name: piece.emptied() for piece in pieces}
-    if len(pieces) == len(wanted):
+    if by_id and len(pieces) > len(wanted):
+        groups = _id_ranges(pieces)
+    elif by_id:
+        groups = iter([list(pieces)])
+    elif len(pieces) == len(wanted):
         groups = reading.grouped(pieces, lambda layer: (layer.frame.height, 0))
     else:
         groups = ([piece] for piece in pieces)
     for group in groups:
         yield list((empty | {layer.name: layer for layer in group}).values())
+
+
+def _id_ranges(pieces: Spill[Layer]) -> Iterator[list[Layer]]:
+    """The rows in ranges of ids that end where a piece does, so a range has one piece a layer."""
+    spans = {
+        number: (piece.frame[0, 0], piece.frame[-1, 0])
+        for number, piece in enumerate(pieces)
+        if piece.frame.height
+    }
+    done = min(first for first, _ in spans.values()) - 1
+    for end in sorted({last for _, last in spans.values()}):
+        within = (pieces[n] for n, (first, last) in spans.items() if first <= end and last > done)
+        yield [
+            piece.cut(*piece.frame[:, 0].to_numpy().searchsorted([done, end], "right"))
+            for piece in within
+        ]
+        done = end
 
 
 def read_layer(path: Path, name: str, **options: Any) -> Layer:
@@ -114,7 +139,9 @@ def _as_times(texts: pl.Series) -> pl.Series:
     return texts
 
 
-def table_of_layers(layers: Sequence[Layer], source: str, original: object) -> Table:
+def table_of_layers(
+    layers: Sequence[Layer], source: str, original: object, *, layer_column: bool = True
+) -> Table:
     """The layers' rows one after another. With several, a column names each row's layer."""
     if len(layers) == 1:
         return Table(layers[0].frame, source, shapes=layers[0].shapes, original=original)
@@ -129,6 +156,8 @@ def table_of_layers(layers: Sequence[Layer], source: str, original: object) -> T
         for layer in layers
     ]
     frame = pl.concat(frames, how="diagonal")
+    if not layer_column:
+        frame = frame.select(frame[name] for name in types)
     return Table(frame, source, shapes=_joined_shapes(layers), original=original)
 
 

@@ -288,6 +288,10 @@ class Table:
         return place_in_file(self.source, self.lines, row, self.first_row)
 
 
+LayerStyle = Callable[[Iterable[Table], int], str]
+"""Makes the QGIS style of a layer, as QML, from its rows and the dimension of its geometry."""
+
+
 def place_in_file(source: str, lines: Sequence[int] | None, row: int, first_row: int = 0) -> str:
     return (
         f"{source}, row {first_row + row + 1}" if lines is None else f"{source}, line {lines[row]}"

@@ -20,6 +20,9 @@ from yiming.formats.losses import report_loss
 
 Geometries = NDArray[np.object_]
 
+NO_GEOMETRY = -1
+_DIMENSIONS = {1: 0, 4: 0, 2: 1, 5: 1, 8: 1, 9: 1, 11: 1, 3: 2, 6: 2, 10: 2, 12: 2}
+"""By the number of the type, with the multiple and the curved ones."""
 _MAX_DEPTH = 30
 _POINT, _LINE, _POLYGON, _COLLECTION, _CIRCULAR_STRING, _MULTI_SURFACE = 1, 2, 3, 7, 8, 12
 _EXTENDED_Z, _EXTENDED_M, _EXTENDED_SRID = 0x80000000, 0x40000000, 0x20000000
@@ -52,6 +55,16 @@ def from_wkb(wkb: Sequence[bytes | None]) -> Geometries:
     with np.errstate(invalid="ignore"):
         geometries: Geometries = shapely.from_wkb(blobs, on_invalid="fix")
     return geometries
+
+
+def dimensions_of(wkb: Sequence[bytes | None]) -> NDArray[np.int8]:
+    """0 for points, 1 for lines, 2 for areas and 3 for collections, by each header alone."""
+    headers = [blob[:_HEADER_BYTES] if blob else b"" for blob in wkb]
+    dimensions = dict.fromkeys(headers, NO_GEOMETRY)
+    for header in filter(None, dimensions):
+        code = int.from_bytes(header[1:], "little" if header[0] else "big")
+        dimensions[header] = _DIMENSIONS.get((code & 0xFFFF) % 1000, 3)
+    return np.array([dimensions[header] for header in headers], dtype=np.int8)
 
 
 def geometries_to_write(wkb: Sequence[bytes | None]) -> Geometries:

@@ -14,7 +14,7 @@ from yiming.formats.files import AnyPath, is_gzipped
 from yiming.formats.kinds import suffix_of
 from yiming.formats.losses import summarising_losses
 from yiming.formats.publishing import Inputs, atomic_path, check_output, is_same_file
-from yiming.formats.table import Table
+from yiming.formats.table import LayerStyle, Table
 
 _MOST_ROWS = {"excel": kinds.SHEET_ROWS, "shapefile": 2_000_000, "zip": 2_000_000}
 
@@ -42,10 +42,13 @@ def write_table(table: Table, path: AnyPath) -> None:
     write_parts([table], path)
 
 
-def write_parts(tables: Iterable[Table], path: AnyPath) -> None:
+def write_parts(
+    tables: Iterable[Table], path: AnyPath, layer_style: LayerStyle | None = None
+) -> None:
     """Write one or more tables with the same columns as one, taking them as they come.
 
-    What the format cannot hold as it was is logged once the file is written.
+    What the format cannot hold as it was is logged once the file is written. `layer_style` is
+    for the layers of a new GeoPackage.
     """
     check_table_output(path)
     rest = iter(tables)
@@ -66,7 +69,7 @@ def write_parts(tables: Iterable[Table], path: AnyPath) -> None:
             elif kind == "zip":
                 _write_zip(tables, file, first.source, target)
             else:
-                _write_binary(tables, file, kind, target)
+                _write_binary(tables, file, kind, target, layer_style)
     except RecursionError:
         raise InputError(f"{first.source} has a value that is nested too deeply; mend it") from None
 
@@ -143,7 +146,9 @@ def _write_zip(tables: Iterable[Table], file: Path, source: str, target: Path) -
         write_archive(file, members, target if is_same_file(source, target) else None)
 
 
-def _write_binary(tables: Iterable[Table], file: Path, kind: str, target: Path) -> None:
+def _write_binary(
+    tables: Iterable[Table], file: Path, kind: str, target: Path, layer_style: LayerStyle | None
+) -> None:
     from yiming.formats.parts import Parts
 
     match kind:
@@ -158,7 +163,7 @@ def _write_binary(tables: Iterable[Table], file: Path, kind: str, target: Path) 
         case "geopackage":
             from yiming.formats.geopackage import write_geopackage
 
-            write_geopackage(Parts(_typed(tables)), file, target)
+            write_geopackage(Parts(_typed(tables)), file, target, layer_style)
         case _:
             from yiming.formats.shapefile.writing import write_shapefile
 

@@ -31,6 +31,7 @@ LAST_ZOOM = 21.0
 """A feature's label is due at this zoom less its prominence."""
 METRES_PER_PIXEL = 156543.034
 """At zoom 0; each zoom halves it."""
+STATUS_KEYS = ("status", "name_status", "name_statu")
 
 _LEAST_PROMINENCE = 0.1
 _AREA_PIXELS, _LINE_PIXELS = 40, 300
@@ -187,10 +188,20 @@ _GENERICS = {
 }
 
 
+def usual_zoom(category: str) -> float:
+    """The zoom at which an ordinary feature of this category is due; infinite if it never is."""
+    return _listed_rule(category)[0].zoom
+
+
+def is_out_of_use(status: str) -> bool:
+    """Whether a status such as "Replaced" or "historical" says that a name is not in use."""
+    return bool(_GONE.search(status))
+
+
 def _is_gone(places: Sequence[Place], attributes: Attributes) -> NDArray[np.bool_]:
     """Which names a status column, or a note such as "(historical)", says are not in use."""
-    statuses = attributes.texts("status", "name_status", "name_statu")
-    gone = {status for status in set(statuses) if _GONE.search(status)}
+    statuses = attributes.texts(*STATUS_KEYS)
+    gone = set(filter(is_out_of_use, set(statuses)))
     notes = (place.name.endswith(")") and _NOTE.search(place.name) for place in places)
     noted = [bool(note and _GONE.fullmatch(note[1])) for note in notes]
     return np.array([status in gone for status in statuses]) | noted

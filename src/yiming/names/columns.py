@@ -45,6 +45,7 @@ CHINESE_COLUMNS = (
 _OSM_KEYS = ("place", "highway", "railway", "waterway", "natural", "amenity", "leisure", "shop")
 # Overture nests its values. A path such as names.primary is a column and the keys inside it.
 _NESTED_NAMES = ("names.common.en", "names.primary")
+_NAME_PATHS = (*NAME_COLUMNS, *_NESTED_NAMES)
 _NESTED_CHINESE = tuple(
     f"names.common.{tag}" for tag in ("zh-Hans", "zh-CN", "zh", "zh-Hant", "zh-TW", "zh-HK")
 )
@@ -70,7 +71,7 @@ def expected_headings(name: str | None = None, *others: str | None) -> Headings:
 def names_in(table: Table, given: str | None = None) -> list[str]:
     if not given and not _paths_in(table, _NESTED_NAMES):
         table.column(("name", *NAME_COLUMNS), required=True, option="--name-column")
-    names = _cells(table, (*NAME_COLUMNS, *_NESTED_NAMES), given, "--name-column")
+    names = _cells(table, _NAME_PATHS, given, "--name-column")
     column = None if any(names) else table.column([given] if given else NAME_COLUMNS)
     if column and any(isinstance(cell, dict) and cell for cell in nested_values(table, column)):
         raise InputError(
@@ -81,8 +82,7 @@ def names_in(table: Table, given: str | None = None) -> list[str]:
 
 
 def categories_in(table: Table, given: str | None = None, default: str = "") -> list[str]:
-    is_overture = _paths_in(table, ["names.primary"]) and not table.column(["name", "category"])
-    if is_overture and not given:
+    if _is_overture(table) and not given:
         return _or_default(_overture_categories(table), default)
     categories = _cells(table, CATEGORY_COLUMNS, given, "--category-column")
     if not given:
@@ -90,6 +90,23 @@ def categories_in(table: Table, given: str | None = None, default: str = "") -> 
             tags = zip(categories, table.texts(key), strict=True)
             categories = [own or (value and f"{key.lower()}={value}") for own, value in tags]
     return _or_default(categories, default)
+
+
+def name_paths(table: Table, given: str | None = None) -> list[str]:
+    """The columns, or paths into them, in which `names_in` looks."""
+    return _paths_in(table, [given])[:1] if given else _paths_in(table, _NAME_PATHS)
+
+
+def category_paths(table: Table, given: str | None = None) -> list[str]:
+    """The columns, or paths into them, whose first filled cell tells a row's category."""
+    if given:
+        return _paths_in(table, [given])[:1]
+    usual = _OVERTURE_CATEGORIES if _is_overture(table) else (*CATEGORY_COLUMNS, *_OSM_KEYS)
+    return _paths_in(table, usual)
+
+
+def _is_overture(table: Table) -> bool:
+    return bool(_paths_in(table, ["names.primary"])) and not table.column(["name", "category"])
 
 
 def _overture_categories(table: Table) -> list[str]:
@@ -139,8 +156,8 @@ def _other_names(table: Table) -> list[str]:
     """Each row's names in other languages, with commas between; no rows if the table has none."""
     columns = []
     local = _paths_in(table, ["name", "wof:name", "names.primary"])
-    if local and len(_paths_in(table, (*NAME_COLUMNS, *_NESTED_NAMES))) > 1:
-        english = first_filled(table, _paths_in(table, (*NAME_COLUMNS, *_NESTED_NAMES)))
+    if local and len(_paths_in(table, _NAME_PATHS)) > 1:
+        english = first_filled(table, _paths_in(table, _NAME_PATHS))
         pairs = zip(first_filled(table, local), english, strict=True)
         columns.append(["" if own == name else own for own, name in pairs])
     columns += [table.texts(column) for column in table.matching(["alternatenames"])]

@@ -12,6 +12,7 @@ from yiming.review.session import decisions_path, open_review
 from yiming.review.spreadsheets import queue_table
 from yiming.review.termbases import TermFormat, export_terms
 from yiming.translator import Translator
+from yiming.translator.files import write_translated
 
 
 def reviewed_table(
@@ -36,7 +37,8 @@ def export_reviewed(
     """
     check_table_output(target, inputs=_inputs(file, decisions, translator))
     with open_review(file, _existing(decisions), translator, replacing=target) as review:
-        write_table(review.table(), target)
+        file = PlaceFile.of(file)
+        write_translated([review.table()], target, file.columns, file.category)
 
 
 def export_queue(

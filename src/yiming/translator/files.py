@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -108,7 +109,7 @@ def translate_file(
         parts = decisions.translate(job)
         if earlier:
             save_unmatched(decisions.matches, translator.glossary, target)
-        write_parts((summary.counting(table) for table, _ in parts), target)
+        write_translated((summary.counting(table) for table, _ in parts), target, columns, category)
     summary.corrections = sum(bool(cell.typed) for cell in (*cells.values(), *earlier))
     summary.unmatched = decisions.matches.unmatched()
     return summary
@@ -123,6 +124,19 @@ def _is_short_list(tables: Parts, translator: Translator) -> bool:
     is_short &= translator.needs is Needs.CORE  # A language model's batches are far smaller.
     has_decisions = translator.glossary or translator.graph
     return is_short and not (has_decisions or may_have_positions(tables[0]))
+
+
+def write_translated(
+    tables: Iterable[Table], target: AnyPath, columns: Columns = USUAL_COLUMNS, category: str = ""
+) -> None:
+    """`write_parts` for translated places. A new GeoPackage gets a default style for QGIS."""
+
+    def layer_style(rows: Iterable[Table], dimension: int) -> str:
+        from yiming.geography.qgis import qgis_style
+
+        return qgis_style(rows, dimension, columns, category)
+
+    write_parts(tables, target, layer_style)
 
 
 def listed(counts: Counter[str]) -> str:
