@@ -67,7 +67,7 @@ _CODES = {
 }
 _TAG = re.compile(
     r"(?P<language>[a-z]+)(?:-(?P<script>[a-z]{4}))?(?:-(?P<region>[a-z]{2}|\d{3}))?"
-    r"(?:-(?:valencia|posix|tarask|(?:in)?formal|\d[a-z\d]{3}))?(?:-[tux](?:-[a-z\d]{1,8})+)?"
+    r"(?:-(?P<variant>[a-z]{5,8})|-\d[a-z\d]{3})*(?:-[tux](?:-[a-z\d]{1,8})+)?"
 )
 _OTHER_SPELLINGS = (
     (r"\.utf-?8", ""),  # POSIX: de_DE.UTF-8
@@ -76,6 +76,8 @@ _OTHER_SPELLINGS = (
     (r"@[a-z]+$", ""),
     (r"-r([a-z]{2})$", r"-\1"),  # Android: zh-rTW
     (r"^b-", ""),  # Android: b+sr+Latn
+    (r"-(in)?formal$", ""),  # WordPress: de_DE_formal
+    (r"^zh-(cmn|yue)\b", r"\1"),  # An extended language subtag: zh-cmn-Hans
 )
 _PAIR_SEPARATOR = re.compile(r"\s*(?:->|[-_:>→/, ])\s*")
 
@@ -118,6 +120,8 @@ def tag_or_none(tag: str) -> str | None:
     if script and script not in _english().scripts:
         return None
     if region and region not in _english().territories:
+        return None
+    if given.get("variant") and given["variant"].upper() not in _english().variants:
         return None
     return "-".join(filter(None, (code, script or implied_script, region)))
 

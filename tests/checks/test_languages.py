@@ -22,14 +22,17 @@ from yiming.languages import (
      ("nld", "nl"), ("Italian", "it"), ("Scottish Gaelic", "gd"), ("iw", "he"), ("no", "no"),
      ("sr_RS@latin", "sr-Latn-RS"), ("b+sr+Latn", "sr-Latn"), ("zh-rTW", "zh-TW"),
      ("de_DE.UTF-8", "de-DE"), ("ca-ES-valencia", "ca-ES"), ("de-DE-1996", "de-DE"),
-     ("en-US-x-shop", "en-US"), ("ckb", "ckb"), ("en-UK", "en-GB")],
+     ("en-US-x-shop", "en-US"), ("ckb", "ckb"), ("en-UK", "en-GB"), ("el-polyton", "el"),
+     ("zh-cmn-Hans-CN", "zh-Hans-CN"), ("de_DE_formal", "de-DE"), ("en-US-posix", "en-US")],
 )  # fmt: skip
 def test_tags(given, tag):
     assert language_tag(given) == tag
     assert normalise_language(given) == tag.partition("-")[0]
 
 
-@pytest.mark.parametrize("tag", ["", "xx", "und", "english please", "de-Abcd", "en-ZH"])
+@pytest.mark.parametrize(
+    "tag", ["", "xx", "und", "english please", "de-Abcd", "en-ZH", "en-german"]
+)
 def test_unknown_tags_are_refused(tag):
     with pytest.raises(InputError, match=r"unknown language .* BCP 47"):
         normalise_language(tag)
