@@ -26,17 +26,14 @@ LANGUAGES = (
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdr]|\{\w*\}")
 
 
-def catalogue_rows(folder: Path, language: str) -> Iterator[tuple[Row, bool]]:
-    """Each translated entry, and whether it is a form of a plural."""
+def catalogue_rows(folder: Path, language: str) -> Iterator[Row]:
     for path in sorted(folder.glob(f"**/{language}*/LC_MESSAGES/*.po")):
         is_language = re.fullmatch(f"{language}(_(?:IL|ID))?", path.parents[1].name)
         if is_language and any(entry.text for entry in read_messages(path)):
-            table = read_localisation(path)
-            plural = [key.endswith("]") for key in table.texts("key")]
-            yield from zip(rows_of(table), plural, strict=True)
+            yield from rows_of(read_localisation(path))
 
 
-def broken(row: Row, is_plural: bool, chance: random.Random) -> tuple[str, Row] | None:
+def broken(row: Row, chance: random.Random) -> tuple[str, Row] | None:
     """The row with one placeholder broken in one of the ways that translators and systems do."""
     matches = [match for match in PLACEHOLDER.finditer(row.hyp) if match[0] in row.src]
     if not matches:
@@ -46,7 +43,7 @@ def broken(row: Row, is_plural: bool, chance: random.Random) -> tuple[str, Row] 
     ways = {"spaced": f"{text[:-1]} {text[-1]}", "unopened": text[1:], "unclosed": f"{text[:-1]} "}
     if len(text) > 2:
         ways["renamed"] = re.sub(r"\w{2,}", "Anzahl", text, count=1).replace("{0}", "{7}")
-    if not is_plural and row.hyp.count(text) == 1:  # A plural form may leave out its count.
+    if not row.plural and row.hyp.count(text) == 1:  # A singular may leave out its count.
         ways["dropped"] = ""
     way = chance.choice([way for way in ways if ways[way] != text])
     return way, replace(row, hyp=row.hyp[: match.start()] + ways[way] + row.hyp[match.end() :])
@@ -55,8 +52,7 @@ def broken(row: Row, is_plural: bool, chance: random.Random) -> tuple[str, Row] 
 def main(folder: Path, languages: list[str], embeddings: bool, findings: Path | None) -> None:
     chance, counts, listed = random.Random(0), Counter[str](), []
     for language in languages:
-        entries = list(catalogue_rows(folder, language))
-        rows = [row for row, _ in entries]
+        rows = list(catalogue_rows(folder, language))
         verdicts = check(rows, embeddings=embeddings).verdicts
         flagged = sum(bool(verdict.critical) for verdict in verdicts)
         for row, verdict in zip(rows, verdicts, strict=True):
@@ -64,8 +60,8 @@ def main(folder: Path, languages: list[str], embeddings: bool, findings: Path | 
             listed += [
                 (language, f.kind.value, row.src, row.hyp, f.reason) for f in verdict.critical
             ]
-        sound = (entry for entry, v in zip(entries, verdicts, strict=True) if not v.critical)
-        planted = [made for entry in sound if (made := broken(*entry, chance))]
+        sound = (row for row, verdict in zip(rows, verdicts, strict=True) if not verdict.critical)
+        planted = [made for row in sound if (made := broken(row, chance))]
         after = check([row for _, row in planted], embeddings=False).verdicts
         missed = [
             made for made, verdict in zip(planted, after, strict=True) if not verdict.critical

@@ -100,8 +100,8 @@ def test_po_with_contexts_plurals_and_its_own_charset(file, ending):
     assert rows(path, ("key", "line", "src", "hyp", "src_plural")) == [
         ("button|Order", 11, "Order", "Zamów", ""),
         ("One file[0]", 19, "One file", "Jeden plik", "%d files"),
-        ("One file[1]", 20, "%d files", "%d pliki", "One file"),
-        ("One file[2]", 21, "%d files", '%d "plików"', "One file"),
+        ("One file[1]", 20, "%d files", "%d pliki", ""),
+        ("One file[2]", 21, "%d files", '%d "plików"', ""),
     ]
     assert languages(path) == {("en", "pl")}
     assert languages(path, lang="fr-cs") == {("fr", "cs")}
@@ -165,8 +165,8 @@ def test_nested_json_finds_its_source_and_pairs_plural_forms(file):
     )
     assert rows(path, ("key", "line", "src", "src_plural")) == [
         ("cart.n[one]", 4, "An item", "{{n}} items"),
-        ("cart.n[few]", 5, "{{n}} items", "An item"),
-        ("cart.n[other]", 6, "{{n}} items", "An item"),
+        ("cart.n[few]", 5, "{{n}} items", ""),
+        ("cart.n[other]", 6, "{{n}} items", ""),
     ]
     assert languages(path) == {("en", "pl")}
 

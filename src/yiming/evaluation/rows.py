@@ -36,7 +36,7 @@ class Row:
     src_tag: str = ""
     tgt_tag: str = ""
     plural: str = ""
-    """For one form of a plural entry, the entry's other source text, or else `src` again."""
+    """Of a plural form for one number, which may leave out its count: the other source text."""
 
     def cleaned(self) -> "Row":
         """The row with normalised languages, and normalised text within the length limit."""

@@ -22,7 +22,7 @@ class CatalogueEntry(NamedTuple):
     form: str = ""
     """Of a plural: a CLDR category, or gettext's number."""
     plural: str = ""
-    """Of a plural: the message's other source text."""
+    """Of a plural form for one number, which may leave out its count: the other source text."""
     role: Literal["", "ref", "hyp"] = ""
     author: str = ""
     """The translator or system, in a file that has several translations into one language."""

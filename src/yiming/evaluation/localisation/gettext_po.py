@@ -3,6 +3,7 @@
 import gettext
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -14,6 +15,7 @@ from yiming.formats.files import check_input, read_bytes, wrong_encoding
 
 _NOT_MESSAGES = {"", "translator-credits", "translator_credits", "Your names", "Your emails"}
 """The header, and the entries in which GNOME's and KDE's translators name themselves."""
+_NUMBERS_TRIED = 100
 _PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")
 
 
@@ -22,7 +24,7 @@ def read_po(request: CatalogueFile) -> Iterator[CatalogueEntry]:
     catalogue = _parse(request)
     header = {name.lower(): value for name, value in catalogue.metadata.items()}
     src_lang, tgt_lang = header.get("x-source-language", ""), header.get("language", "")
-    singular = _singular_form(header.get("plural-forms", ""))
+    singular, spelt_out = _forms_for_one_number(header.get("plural-forms", ""))
     # polib gives the line of an entry's first comment; a finding should point to its translation.
     lines = enumerate(read_bytes(request.path).splitlines(), 1)
     starts = [number for number, line in lines if line.lstrip().startswith(b"msgstr")]
@@ -40,7 +42,7 @@ def read_po(request: CatalogueFile) -> Iterator[CatalogueEntry]:
             if form is not None:
                 one, other = message.msgid, message.msgid_plural or message.msgid
                 src, plural = (one, other) if form == singular else (other, one)
-                entry = entry._replace(form=str(form), src=src, plural=plural)
+                entry = entry._replace(form=str(form), src=src, plural=plural * (form in spelt_out))
             yield entry
 
 
@@ -57,10 +59,14 @@ def _parse(request: CatalogueFile) -> polib.POFile:
         raise InputError(f"{where}: not PO syntax; `msgfmt --check` explains the fault") from None
 
 
-def _singular_form(plural_forms: str) -> int | None:
-    """The form that serves for 1, unless it serves for 2 as well, as in Chinese."""
+def _forms_for_one_number(plural_forms: str) -> tuple[int | None, set[int | None]]:
+    """The singular, and with it every form that serves one number alone, such as Arabic's dual.
+
+    A language has no singular if the form for 1 serves for 2 as well, as in Chinese.
+    """
     if rule := _PLURAL_RULE.search(plural_forms):
         with suppress(ValueError, ArithmeticError):  # A template has plural=EXPRESSION.
-            form_of = gettext.c2py(rule[1].strip())
-            return form_of(1) if form_of(1) != form_of(2) else None
-    return 0
+            forms = list(map(gettext.c2py(rule[1].strip()), range(_NUMBERS_TRIED)))
+            singular = forms[1] if forms[1] != forms[2] else None
+            return singular, {singular, *(f for f, count in Counter(forms).items() if count == 1)}
+    return 0, {0}

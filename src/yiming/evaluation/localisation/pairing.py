@@ -9,6 +9,7 @@ from yiming.evaluation.localisation.entries import CatalogueEntry
 from yiming.languages import heading_language, is_same_variety
 
 _ANDROID_FOLDER = re.compile(r"values-(b\+[\w+]+|[a-z]{2,3}(?:-r[A-Z]{2})?)(?:-|$)")
+_FOR_ONE_NUMBER = ("zero", "one", "two")
 _LEVELS = 3
 """A language is named by the file, its folder, or the folder above, as in de/LC_MESSAGES/a.po."""
 
@@ -63,7 +64,7 @@ def with_sources(
             usual = own.get("other") or list(own.values())[-1]
             src = own.get(entry.form, usual) if entry.form else usual
             other = own.get("one", src) if src == usual else usual
-            yield entry._replace(src=src, plural=other if entry.form else "")
+            yield entry._replace(src=src, plural=other * (entry.form in _FOR_ONE_NUMBER))
     translated = {entry.name for entry in entries}
     for source in sources:
         if source.name not in translated:
