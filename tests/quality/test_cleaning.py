@@ -74,7 +74,7 @@ def test_sources_alone_and_outputs_of_several_systems_are_no_faults():
 
 def test_the_input_is_never_overwritten(tmp_path):
     (tmp_path / "a.csv").write_text("src\nSoft wool\n")
-    with pytest.raises(InputError, match="name another file"):
+    with pytest.raises(InputError, match="name another output"):
         clean_file(tmp_path / "a.csv", tmp_path / "a.csv", lang="en-de")
 
 

@@ -233,8 +233,8 @@ def test_ratings_are_compared_on_the_items_rated_for_both(tmp_path):
     rows = [
         {"src": source, "hyp": hyp, "score": score}
         for n, (source, reference) in enumerate(PAIRS.items())
-        for hyp, score in ((reference, 4), (weaker(reference), 3 if n < 60 else 5))
-        if n < 60 or hyp != reference
+        for hyp, score in ((reference, 4 if n < 60 else 1), (weaker(reference), 3))
+        if n < 60 or hyp == reference
     ]
     (tmp_path / "rated.jsonl").write_text("\n".join(map(json.dumps, rows)))
     results = gate(system(), system(weaker), ["human=15"], ratings=tmp_path / "rated.jsonl")

@@ -1,5 +1,6 @@
 """A folder of work handed out: a spreadsheet for each person, and a key that stays behind."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,9 +10,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from yiming.errors import InputError
-from yiming.evaluation.files import is_table, make_folder, read_versioned
+from yiming.evaluation.files import is_table, read_versioned
 from yiming.evaluation.suites.suite import SuiteItem
-from yiming.formats import Table, atomic_path, read_table
+from yiming.formats import Table, atomic_folder, read_table
 from yiming.formats.kinds import SHEET_ROWS
 from yiming.progress import log
 
@@ -55,13 +56,13 @@ def write_sheets(key: SheetKey, folder: Path) -> None:
         raise InputError(f"{bad[0]!r} cannot name a file; use letters, digits and hyphens")
     if (longest := max(map(len, key.people.values()), default=0)) > SHEET_ROWS:
         raise InputError(f"a sheet would have {longest:,} rows, too many for Excel; add people")
-    make_folder(folder / "sheets")
     fields = {"format": FORMAT, **key.model_dump(mode="json", exclude_defaults=True)}
-    with atomic_path(folder / KEY) as temporary:
-        temporary.write_text(json.dumps(fields, ensure_ascii=False, indent=1), encoding="utf-8")
-    for name, codes in key.people.items():
-        with atomic_path(folder / "sheets" / f"{name}.xlsx") as temporary:
-            _write_sheet([_row(code, key) for code in codes], ANSWERS[key.work], temporary)
+    with atomic_folder(folder) as draft:
+        (draft / KEY).write_text(json.dumps(fields, ensure_ascii=False, indent=1), encoding="utf-8")
+        (draft / "sheets").mkdir()
+        for name, codes in key.people.items():
+            workbook = _workbook([_row(code, key) for code in codes], ANSWERS[key.work])
+            (draft / "sheets" / f"{name}.xlsx").write_bytes(workbook)
 
 
 def _row(code: str, key: SheetKey) -> dict[str, str]:
@@ -76,11 +77,11 @@ def _row(code: str, key: SheetKey) -> dict[str, str]:
     return row
 
 
-def _write_sheet(rows: Sequence[Mapping[str, str]], answers: Sequence[str], file: Path) -> None:
+def _workbook(rows: Sequence[Mapping[str, str]], answers: Sequence[str]) -> bytes:
     import xlsxwriter
 
-    columns = [*rows[0], *answers]
-    with xlsxwriter.Workbook(file) as book:
+    columns, file = [*rows[0], *answers], io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet("work")
         text = {"text_wrap": True, "valign": "top", "num_format": "@"}
         given = book.add_format(text)
@@ -97,6 +98,7 @@ def _write_sheet(rows: Sequence[Mapping[str, str]], answers: Sequence[str], file
             rule = {"validate": "integer", "criteria": "between", "minimum": 1, "maximum": 5}
             index = columns.index("score")
             sheet.data_validation(1, index, len(rows), index, rule | {"input_message": _SCORES})
+    return file.getvalue()
 
 
 def read_key(folder: Path) -> SheetKey:

@@ -12,12 +12,12 @@ from yiming.evaluation.curation.corpus import items_of, read_corpus, read_corpus
 from yiming.evaluation.curation.importing import import_items
 from yiming.evaluation.curation.perturbing import perturb_items
 from yiming.evaluation.curation.sets import save_items
-from yiming.evaluation.curation.sheets import SheetKey, write_sheets
+from yiming.evaluation.curation.sheets import KEY, SheetKey, write_sheets
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.robustness import PERTURBATIONS
 from yiming.evaluation.suites.suite import SuiteItem
 from yiming.evaluation.text.terminology import TermBase
-from yiming.formats import check_table_output, read_lines, write_parts, write_table
+from yiming.formats import check_distinct, check_table_output, read_lines, write_parts, write_table
 from yiming.formats.files import is_stream
 from yiming.parallel import Job
 
@@ -40,7 +40,7 @@ def import_files(
     paths, output = _paths(inputs), Path(output)
     if not paths:
         raise InputError("there is no file to import; give one")
-    _check_apart(paths, [output])
+    _check_items_output(output, paths)
     items = import_items(paths, lang=lang, scenario=scenario, encoding=encoding)
     name = name or paths[0].name.partition(".")[0].replace(" ", "-")
     return save_items(items, output, name=name, task=task, replace=replace)
@@ -62,9 +62,9 @@ def clean_file(
     """
     source, output = Path(source), Path(output)
     removed = Path(removed) if removed else removed_path(output)
-    _check_apart([source], [output, removed])
-    check_table_output(output)
-    check_table_output(removed)
+    check_distinct(output, removed)
+    check_table_output(output, inputs=[source])
+    check_table_output(removed, inputs=[source])
     taboo = TabooLists(_paths(taboo_lists))
     tables = read_corpus_parts(source, lang, encoding)
     check_table_output(output, tables.rows)
@@ -100,7 +100,7 @@ def perturb_file(
     >>> perturb_file("examples/shop/raw.csv", "noisy.csv", lang="en-de")
     """
     source, output = Path(source), Path(output)
-    _check_apart([source], [output])
+    _check_items_output(output, [source, glossary])
     items = _items(source, glossary, lang, encoding)
     noisy = perturb_items(items, _names(kinds), seed)
     return save_items(noisy, output, name=name, task="robustness", replace=replace)
@@ -149,12 +149,16 @@ def agree_file(
     """
     source, scale = Path(source), Scale.parse(scale) if isinstance(scale, str) else scale
     if output:
-        _check_apart([source, *source.glob("sheets/*"), source / "key.json"], [Path(output)])
-        check_table_output(output)
+        check_table_output(output, inputs=[source, *source.glob("sheets/*"), source / KEY])
     table, findings = collect(source, scale=scale, encoding=encoding)
     if output:
         write_table(table, output)
     return findings
+
+
+def _check_items_output(output: Path, inputs: Sequence[str | Path | None]) -> None:
+    if output.suffix.lower() != ".toml":  # A suite gains a set, and its folder may be new.
+        check_table_output(output, inputs=inputs)
 
 
 def _paths(given: str | Path | Sequence[str | Path]) -> list[Path]:
@@ -177,12 +181,3 @@ def _items(
     base = TermBase.read(Path(glossary), encoding=encoding)
     terms = (base.terms_in(item.src, item.src_code, item.tgt_code) | item.terms for item in items)
     return [item.model_copy(update={"terms": own}) for item, own in zip(items, terms, strict=True)]
-
-
-def _check_apart(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
-    """Every step drops something, so none may write over what it read."""
-    taken = {path.resolve() for path in inputs if not is_stream(path)}
-    for path in outputs:
-        if path.resolve() in taken:
-            raise InputError(f"{path} is read or written already by this step; name another file")
-        taken.add(path.resolve())
