@@ -1,4 +1,5 @@
 import re
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,8 @@ from yiming import Translator
 from yiming.names.datafiles import read_rows
 from yiming.names.parsing import name_key, parse_name
 from yiming.names.tagger import Tagger
-from yiming.names.tagger.dictionary import Tag
+from yiming.names.tagger.dictionary import Sense, Tag
+from yiming.names.tagger.lattice import Edge
 from yiming.names.tagger.order import best_order
 from yiming.training.tagger.knowledge import PublicWords
 from yiming.training.tagger.labels import labelled_name, read_labels
@@ -29,7 +31,7 @@ def translator():
         ("Italian Consulate General", "", "意大利总领事馆"),
         ("Holocaust Memorial", "historic=memorial", "大屠杀纪念碑"),
         ("Wilson Eye Hospital", "hospital", "威尔逊眼科医院"),
-        ("Jackson's Shoe Repair", "shop=shoe_repair", "杰克逊(修鞋|鞋维修)店"),
+        ("Jackson's Shoe Repair", "shop=shoe_repair", "杰克逊修鞋店"),
         ("The Silver Otter", "amenity=pub", "银色?水獭酒馆"),
         ("St Peter’s Church", "church", "圣彼得教堂"),
         # The phrase and the category pick the sense.
@@ -42,6 +44,8 @@ def translator():
         ("Wilson Library at Oregon State University", "library", "俄勒冈州立大学威尔逊图书馆"),
         ("Captain Thomas Wilson Memorial Park", "park", "托马斯·威尔逊(船长|上尉)纪念公园"),
         ("221 Baker Street", "", "贝克街221号"),
+        ("Lake Wilson School", "school", "威尔逊湖学校"),
+        ("Wilson Veterinary Hospitial", "amenity=veterinary", "威尔逊.+(医院|诊所)"),
         # Acronyms stay as they are written.
         ("QRT Christian Bookshop", "shop=books", "QRT基督教书店"),
         ("J&K Restaurant", "restaurant", "J&K餐厅"),
@@ -81,14 +85,25 @@ def test_an_ordinary_word_that_is_sounded_out_is_flagged():
 def test_an_unsure_reading_lowers_the_confidence(translator):
     plain = translator.translate("Wilson Hospital", "hospital", "US")
     odd = translator.translate("Wilson Range Front Light Works Annex", "building", "US")
-    assert odd.confidence < 0.3 < 0.5 < plain.confidence
+    assert odd.confidence < 0.7 * plain.confidence
 
 
 def test_blocks_of_phrases_move_whole():
     # Royal, College, Emergency, Medicine
     swaps = {(0, 1): -5, (0, 2): -3, (0, 3): -3, (1, 2): 4, (1, 3): 1, (2, 3): -5}
-    assert best_order(4, swaps)[0] == [0, 2, 3, 1]
-    assert best_order(4, swaps | {(1, 2): -1, (1, 3): 4})[0] == [0, 2, 3, 1]
+    phrases = phrases_in_chinese("皇家", "学院", "急诊", "医学")
+    assert best_order(phrases, swaps)[0] == [0, 2, 3, 1]
+    assert best_order(phrases, swaps | {(1, 2): -1, (1, 3): 4})[0] == [0, 2, 3, 1]
+
+
+def test_no_swap_turns_brackets_inside_out():
+    phrases = phrases_in_chinese("商店", "（", "旧址", "）")
+    every_swap = dict.fromkeys(combinations(range(4), 2), 5)
+    assert best_order(phrases, every_swap)[0] == [1, 2, 3, 0]
+
+
+def phrases_in_chinese(*texts):
+    return [[Edge(n, n + 1, Sense(text, Tag.SUBJECT, ""))] for n, text in enumerate(texts)]
 
 
 def test_a_tagger_learns_from_labels_and_is_saved_whole(tmp_path):
@@ -109,6 +124,8 @@ def test_a_tagger_learns_from_labels_and_is_saved_whole(tmp_path):
 
 
 def test_the_dictionary_is_well_formed():
-    for english, chinese, tag in read_rows("dictionary.tsv"):
+    rows = read_rows("dictionary.tsv")
+    assert [row[0] for row in rows] == sorted(row[0] for row in rows), "it is searched by halves"
+    for english, chinese, tag in rows:
         assert re.fullmatch(r"[^\W_]+( [^\W_]+)*", name_key(english)) and english == english.lower()
         assert all(chinese.split("|")) and Tag(tag)

@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from yiming.names.datafiles import read_index
+from yiming.names.datafiles import DATA, SortedTable
 from yiming.names.lexicon import LEXICON, Generic, Kind
 from yiming.names.words import name_key
 
@@ -48,7 +48,7 @@ _DERIVATIONS = (
     ("ers", "e"), ("er", ""), ("er", "e"), ("z", ""), ("in", "ing"),
 )  # fmt: skip
 """Endings, each with what the root has in its place."""
-_SHORTEST_ROOT, _LONGEST_WORD = 4, 24
+_SHORTEST_ROOT, _SHORTEST_MISSPELLING, _LONGEST_WORD = 4, 7, 24
 
 
 class Dictionary:
@@ -61,8 +61,9 @@ class Dictionary:
     def __init__(self, learned: Index, traits: Index) -> None:
         self.learned, self.traits = learned, traits
         self.senses = lru_cache(maxsize=65536)(self._senses)
+        self.traits_of = lru_cache(maxsize=65536)(self._traits_of)
 
-    def traits_of(self, key: str) -> list[str]:
+    def _traits_of(self, key: str) -> list[str]:
         lines = self.traits.get(key)
         return lines[0].split() if lines else []
 
@@ -77,15 +78,19 @@ class Dictionary:
         return tuple(chosen or found.values() or self._guessed(key))
 
     def _guessed(self, key: str) -> list[Sense]:
-        """The sense of a word that no list has, from its root or its two halves: Bookworks."""
+        """The sense of a word that no list has: from its root, its halves or a near spelling."""
         if not key.isalpha() or len(key) > _LONGEST_WORD:
             return []
         for ending, root in _DERIVATIONS:
             if key.endswith(ending) and (sense := self._first(key.removesuffix(ending) + root)):
                 return [sense._replace(source="root", uses=0)]
         for cut in range(len(key) - _SHORTEST_ROOT, _SHORTEST_ROOT - 1, -1):
-            if (tail := self._first(key[cut:])) and (head := self._first(key[:cut])):
+            tail, head = self._first(key[cut:]), self._first(key[:cut])
+            # Bookworks names a trade. Northwick and Riverwatch are names, and go by sound.
+            if tail and head and head.tag is Tag.SUBJECT and tail.tag is not Tag.NAME:
                 return [Sense(head.chinese + tail.chinese, tail.tag, "compound")]
+        if key not in self.traits and (sense := self._first(_respelled(key))):
+            return [sense._replace(source="respelled", uses=0)]
         return []
 
     def _first(self, key: str) -> Sense | None:
@@ -109,8 +114,30 @@ class Dictionary:
 
 
 @cache
-def written_dictionary() -> Index:
-    return read_index("dictionary.tsv")
+def written_dictionary() -> SortedTable:
+    return SortedTable(DATA / "dictionary.tsv")
+
+
+def _respelled(key: str) -> str:
+    """The generic or subject that a long word misspells, as Hospitial does; or nothing."""
+    if len(key) < _SHORTEST_MISSPELLING:
+        return ""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    found = process.extractOne(
+        key, _generics_and_subjects(key[:2]), scorer=OSA.distance, score_cutoff=len(key) // 6
+    )
+    return found[0] if found else ""
+
+
+@lru_cache(maxsize=1024)
+def _generics_and_subjects(prefix: str) -> list[str]:
+    """The single words of these two classes that begin with a prefix."""
+    written, classes = written_dictionary(), (Tag.GENERIC, Tag.SUBJECT)
+    return [
+        k for k in written.keys_from(prefix) if " " not in k and written[k][0].endswith(classes)
+    ]
 
 
 @cache

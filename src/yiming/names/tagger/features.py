@@ -9,9 +9,9 @@ from yiming.names.tagger.lattice import Edge
 from yiming.names.tagger.written import WrittenName
 from yiming.names.words import LINKING_WORDS, PUNCTUATION
 
-SENSE, SWAP, DOT = "sense", "swap", "dot"
-"""The labels of the features that score a sense, a swap of two phrases and a middle dot."""
 _BREAKS = LINKING_WORDS | PUNCTUATION
+_GUESSES = ("wordnet", "root", "compound", "respelled", "places")
+"""The sources of senses that are too unsure to give a word its class."""
 
 
 class Context:
@@ -25,6 +25,7 @@ class Context:
         self._classes = [self._class(word.key) for word in name.words] + ["$", "^"]
         stems = (w.key[:-1] if w.shape == "possessive" else w.key for w in name.words)
         self._traits = [*map(dictionary.traits_of, stems), [], []]
+        self._standard = [*map(self._in_standard, self._keys[:-2]), "$", "^"]
         self._ending = self._classes[len(name.words) - 1]
 
     def _class(self, key: str) -> str:
@@ -35,7 +36,13 @@ class Context:
         if not senses:
             return "number" if key[0].isdigit() else "unknown"
         source = senses[0].source.rstrip("+0123456789")
-        return source if source in ("wordnet", "root", "compound", "places") else senses[0].tag
+        return source if source in _GUESSES else senses[0].tag
+
+    def _in_standard(self, key: str) -> str:
+        """What a word is to the standard: Street is a road's generic, and Lake may also lead."""
+        meaning = meaning_of(key, "", self.name.country)
+        leads = meaning_of(key, "", self.name.country, before=True) is not None
+        return f"{group_of(meaning.category) if meaning else ''}{' leads' * leads}"
 
     def _position(self, start: int, end: int) -> str:
         first = start == 0 or (start == 1 and self._keys[0] == "the")
@@ -75,6 +82,10 @@ class Context:
             f"shape={shapes[end - 1]}|class={own}",
             f"shape={shapes[start]}|at={position}",
             f"shapes={shapes[start - 1]},{shapes[start]},{shapes[end]}",
+            f"standard={self._standard[start]}|at={position}|after={after}",
+            f"class={own}|before standard={self._standard[start - 1]}|at={position}",
+            f"class={own}|after standard={self._standard[end]}",
+            f"class={own}|after standard={self._standard[end]}|group={group}",
         ]
         tags = {sense.tag for sense in self._dictionary.senses(name.key(start, end))}
         features.append(f"tags={'+'.join(sorted(tags))}|size={size}")
@@ -181,6 +192,8 @@ class Context:
             f"right={other}|{left[-1].tag}|{shape}",
             f"right={other}|{ends}",
             f"right tag={right[-1].tag}|{joints}|{ends}",
+            f"standard={self._standard[start]}|{tags}|{shape}|before={self._classes[start - 1]}",
+            f"standard={self._standard[start]}|{tags}|{shape}",
             f"characters={left[-1].chinese[-1:]},{right[-1].tag}|{joints}",
             f"characters={left[-1].tag},{right[-1].chinese[-1:]}|{joints}",
         ]

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Self
 
 from yiming.names.categories import gained_generic
-from yiming.names.datafiles import read_index
+from yiming.names.datafiles import SortedTable, write_sorted_table
 from yiming.names.lexicon import Kind, meaning_of, modifiers_of
 from yiming.names.parts import ParsedName, Part, Role
-from yiming.names.tagger.dictionary import Dictionary, Index, Tag
-from yiming.names.tagger.features import DOT, SENSE, SWAP, Context
+from yiming.names.tagger.dictionary import Dictionary, Tag
+from yiming.names.tagger.features import Context
 from yiming.names.tagger.lattice import Edge, best_path, edges_of, with_fixed
 from yiming.names.tagger.order import MOST_PHRASES, Phrase, best_order, phrases_of
 from yiming.names.tagger.weights import Weights
@@ -23,10 +23,17 @@ from yiming.names.tokens import POSSESSIVE
 from yiming.names.words import LINKING_WORDS
 
 SHIPPED = Path(__file__).with_name("weights")
+_HEADERS = {
+    "senses.tsv": "english\tchinese\ttag\tsource\tuses",
+    "traits.tsv": "word\ttraits",
+    "weights.tsv": "feature\tlabels and weights",
+}
 _ROLES = {Tag.GENERIC: Role.GENERIC, Tag.NUMBER: Role.NUMBER, Tag.JOINT: Role.JOINT}
 _TRANSLATED = (Role.MODIFIER, Role.GENERIC)
 _MERGED = frozenset("医车店馆站")
 """Characters that are not doubled where two senses meet. 学 is, in 大学学生, but not in 医学院."""
+_BARE_GENERICS = {"shop": "店", "restaurant": "店", "cafe": "店", "factory": "厂"}
+"""What a name gains where it already says what is sold or made: Italian Pastry 意式糕点店."""
 _PEOPLE = (Tag.SOUND, Tag.PROPER)
 _OPENERS = modifiers_of(Kind.DIRECTION, Kind.QUALIFIER, Kind.SAINT)
 _LEAST_ODDS = -4.0
@@ -45,18 +52,18 @@ class Tagger:
     @classmethod
     def load(cls, folder: Path) -> Self:
         settings = json.loads((folder / "settings.json").read_text(encoding="utf-8"))
-        dictionary = Dictionary(read_index("senses.tsv", folder), read_index("traits.tsv", folder))
-        weights = Weights.load(folder / "weights.tsv")
-        return cls(dictionary, weights, settings["generics"], tuple(settings["calibration"]))
+        senses, traits, weights = (SortedTable(folder / name) for name in _HEADERS)
+        generics, calibration = settings["generics"], tuple(settings["calibration"])
+        return cls(Dictionary(senses, traits), Weights(weights), generics, calibration)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         settings = {"calibration": self.calibration, "generics": self.generics}
         text = json.dumps(settings, ensure_ascii=False, sort_keys=True).replace("], ", "],\n")
         (folder / "settings.json").write_text(text + "\n", encoding="utf-8")
-        _save(folder / "senses.tsv", "english\tchinese\ttag\tsource\tuses", self.dictionary.learned)
-        _save(folder / "traits.tsv", "word\ttraits", self.dictionary.traits)
-        self.weights.save(folder / "weights.tsv")
+        tables = (self.dictionary.learned, self.dictionary.traits, self.weights.lines)
+        for (name, header), table in zip(_HEADERS.items(), tables, strict=True):
+            write_sorted_table(folder / name, header, table)
 
     def parse(
         self, name: str, kind: str, country: str, fixed: Mapping[str, str] | None = None
@@ -86,23 +93,25 @@ class Tagger:
 
     def scores(self, context: Context, edges: Sequence[Edge]) -> list[float]:
         spans = {edge[:2] for edge in edges}
-        of_tag = {span: self.weights.scores(context.of_span(*span)) for span in spans}
+        of_tag = {span: self.weights.of_tags(context.of_span(*span)) for span in spans}
         return [
             of_tag[edge[:2]][edge.tag]
-            + (self.weights.scores(context.of_sense(edge))[SENSE] if edge.sense.source else 0.0)
+            + (self.weights.score(context.of_sense(edge)) if edge.sense.source else 0.0)
             for edge in edges
         ]
 
     def best_path(
         self, context: Context, edges: Sequence[Edge], scores: Sequence[float]
     ) -> tuple[list[Edge], float]:
-        step = cache(lambda previous: self.weights.scores(context.of_step(previous)))
+        step = cache(lambda previous: self.weights.of_tags(context.of_step(previous)))
         return best_path(edges, scores, step)
 
     def generics_for(self, name: WrittenName) -> Sequence[str]:
         """The generics that a feature of this kind may gain."""
-        if own := self.generics.get(name.kind):
-            return own
+        own = self.generics.get(name.kind) or self._usual_generic(name)
+        return list(dict.fromkeys([*own, *_BARE_GENERICS.get(name.category, "")]))
+
+    def _usual_generic(self, name: WrittenName) -> Sequence[str]:
         key, _, value = name.kind.replace("_", " ").partition("=")
         for phrase in filter(None, (value and f"{value} {key}", value)):
             senses = self.dictionary.senses(phrase)
@@ -115,10 +124,10 @@ class Tagger:
         if len(phrases) > MOST_PHRASES:
             return phrases, 0.5
         swaps = {
-            pair: self.weights.scores(context.of_pair(phrases, *pair))[SWAP]
+            pair: self.weights.score(context.of_pair(phrases, *pair))
             for pair in combinations(range(len(phrases)), 2)
         }
-        order, probability = best_order(len(phrases), swaps)
+        order, probability = best_order(phrases, swaps)
         return [phrases[index] for index in order], probability
 
     def _gained(self, context: Context, phrases: list[Phrase]) -> tuple[list[Part], float]:
@@ -128,7 +137,7 @@ class Tagger:
         for rank, generic in enumerate(self.generics_for(context.name)):
             if not chinese.endswith(generic):
                 features = context.of_gain(phrases, generic, rank)
-                odds[generic] = math.exp(self.weights.scores(features)[SENSE])
+                odds[generic] = math.exp(self.weights.score(features))
         best, *others = sorted(odds, key=lambda generic: -odds[generic])
         others = [each for each in others if math.log(odds[each] / odds[best]) > _LEAST_ODDS / 2]
         parts = [Part(Role.GENERIC, "", (best, *others))] if best or others else []
@@ -156,7 +165,7 @@ class Tagger:
     def _takes_dot(self, context: Context, left: Edge, right: Edge) -> bool:
         if not may_take_dot(context.name, left, right):
             return False
-        return self.weights.scores(context.of_gap(left.end - 1, right.start))[DOT] > 0
+        return self.weights.score(context.of_gap(left.end - 1, right.start)) > 0
 
     def _lacks_sense(self, name: WrittenName, edge: Edge) -> bool:
         """Whether an ordinary word, known as nobody's name, goes by sound."""
@@ -231,8 +240,3 @@ def _specific_and_generic(
     while start and name.key(*path[start - 1][:2]) in _OPENERS:
         start -= 1
     return name.text(path[start].start, path[end - 1].end), generic
-
-
-def _save(path: Path, header: str, index: Index) -> None:
-    lines = (f"{key}\t{rest}\n" for key in sorted(index) for rest in index[key])
-    path.write_text(f"{header}\n" + "".join(lines), encoding="utf-8")

@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from functools import lru_cache
 from typing import Self
 
-from yiming.names.datafiles import read_lines
+from yiming.names.tagger.dictionary import Index, Tag
 
-Scores = dict[str, float]
+SCORE = "score"
+"""The label of a feature that has one weight, not one for each tag."""
+_LABELS = (*Tag, SCORE)
+_NO_WEIGHTS = (0.0,) * len(_LABELS)
 
 
 class Weights:
     """A line is parsed when its feature is first met, so that a short run starts quickly."""
 
-    def __init__(self, lines: Mapping[str, str]) -> None:
-        self._lines = lines
-        self._parsed: dict[str, list[tuple[str, float]]] = {}
+    def __init__(self, lines: Index) -> None:
+        self.lines = lines
+        self._row = lru_cache(maxsize=2**18)(self._parsed)
 
     @classmethod
     def of(cls, weights: Mapping[tuple[str, str], float]) -> Self:
@@ -23,25 +26,18 @@ class Weights:
         cells = defaultdict(list)
         for (feature, label), weight in sorted(weights.items()):
             cells[feature].append(f"{label} {weight:.2f}")
-        return cls({feature: "\t".join(each) for feature, each in cells.items()})
+        return cls({feature: ["\t".join(each)] for feature, each in cells.items()})
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls(dict(line.split("\t", 1) for line in read_lines(path.name, path.parent)[1:]))
+    def of_tags(self, features: Iterable[str]) -> dict[str, float]:
+        """The sum of these features' weights for each tag."""
+        columns = zip(_NO_WEIGHTS, *filter(None, map(self._row, features)), strict=True)
+        return dict(zip(_LABELS, map(sum, columns), strict=True))
 
-    def save(self, path: Path) -> None:
-        lines = (f"{feature}\t{cells}\n" for feature, cells in self._lines.items())
-        path.write_text("feature\tlabels and weights\n" + "".join(lines), encoding="utf-8")
+    def score(self, features: Iterable[str]) -> float:
+        return sum([row[-1] for row in map(self._row, features) if row])
 
-    def scores(self, features: Iterable[str]) -> Scores:
-        """The sum of these features' weights for each label, 0 for one that has none."""
-        totals: Scores = defaultdict(float)
-        for feature in filter(self._lines.__contains__, features):
-            for label, weight in self._parsed.get(feature) or self._parse(feature):
-                totals[label] += weight
-        return totals
-
-    def _parse(self, feature: str) -> list[tuple[str, float]]:
-        cells = (cell.rpartition(" ") for cell in self._lines[feature].split("\t"))
-        self._parsed[feature] = [(label, float(weight)) for label, _, weight in cells]
-        return self._parsed[feature]
+    def _parsed(self, feature: str) -> tuple[float, ...]:
+        if not (lines := self.lines.get(feature)):
+            return ()
+        weights = dict(cell.split() for cell in lines[0].split("\t"))
+        return tuple([float(weights.get(label, 0)) for label in _LABELS])

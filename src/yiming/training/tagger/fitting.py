@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
+from yiming.names.tagger.weights import SCORE
+
 Floats = NDArray[np.float64]
 _SMALLEST_WEIGHT = 0.06
 
@@ -29,7 +31,7 @@ class Examples:
         self._arcs: list[tuple[int, int, int, bool, int]] = []
         self._importance: list[float] = []
 
-    def term(self, features: Iterable[str], label: str) -> int:
+    def term(self, features: Iterable[str], label: str = SCORE) -> int:
         """The number of a new term: the sum of these features' weights for a label."""
         self._features.extend([self._columns[feature, label] for feature in features])
         self._feature_ends.append(len(self._features))
@@ -49,11 +51,11 @@ class Examples:
         self._terms.extend(terms)
         self._term_ends.append(len(self._terms))
 
-    def choice(self, options: Iterable[tuple[list[str], str, bool]], importance: float) -> None:
-        """Add a choice between options, each with its features, label and whether it is right."""
+    def choice(self, options: Iterable[tuple[list[str], bool]], importance: float) -> None:
+        """Add a choice between options, each with its features and whether it is right."""
         self.begin(importance)
-        for features, label, right in options:
-            self.arc("first", "last", 0, [self.term(features, label)], right)
+        for features, right in options:
+            self.arc("first", "last", 0, [self.term(features)], right)
 
     def fit(self, penalty: float, steps: int) -> dict[tuple[str, str], float]:
         """The weights that make the right paths likeliest, less those that are nearly zero."""

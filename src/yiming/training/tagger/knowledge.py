@@ -16,7 +16,9 @@ from yiming.names.words import PUNCTUATION, name_key
 from yiming.training.tagger.labels import LabelledName, LabelledPart, Reading
 
 _WORD = re.compile("[A-Za-z]{2,}")
-_MOST_SENSES = 2
+_MOST_SENSES, _SHORTEST_WORD = 2, 4
+_LEAST_RECORDS = 3
+"""How often recorded names must give an English word a new sense, since alignments can be wrong."""
 _OWN_SCRIPT = ("CN", "TW", "HK", "MO", "JP", "KR")
 """Countries whose places have characters of their own, which no transcription gives."""
 
@@ -34,9 +36,10 @@ class PublicWords(NamedTuple):
         titles = _columns(folder / "titles.tsv.gz", "name", "name_zh")
         places = _columns(folder / "train.tsv", "name", "name_zh", "category", "country")
         senses = _wordnet_senses(words, titles)
-        for key, lines in _places_in_characters(places).items():
-            senses.setdefault(key, []).extend(lines)
         own = _public_traits(words, titles, places)
+        for key, lines in _places_in_characters(places).items():
+            if key not in own:  # Aberdeen is 香港仔 only in Hong Kong.
+                senses.setdefault(key, []).extend(lines)
         return cls(senses, traits | {word: own[word] + traits.get(word, []) for word in own})
 
 
@@ -57,6 +60,8 @@ def dictionary_of(public: PublicWords, labels: Iterable[LabelledName]) -> Dictio
     senses: dict[str, list[str]] = defaultdict(list)
     by_use = sorted(tags.items(), key=lambda item: (item[0][2], -item[1].total(), item[0]))
     for (key, chinese, recorded), counts in by_use:
+        if recorded and counts.total() < _LEAST_RECORDS and _is_english(key, public):
+            continue
         source, uses = ("recorded", counts.total() // 3) if recorded else ("labels", counts.total())
         senses[key].append(f"{chinese}\t{counts.most_common(1)[0][0]}\t{source}\t{uses}")
     traits = {word: [*public.traits.get(word, ()), *_used(n)] for word, n in readings.items()}
@@ -64,6 +69,12 @@ def dictionary_of(public: PublicWords, labels: Iterable[LabelledName]) -> Dictio
         public.senses | {key: lines + public.senses.get(key, []) for key, lines in senses.items()},
         {word: [" ".join(each)] for word, each in (public.traits | traits).items() if each},
     )
+
+
+def _is_english(key: str, public: PublicWords) -> bool:
+    """Whether a word is known as an ordinary word or a name, also in the plural."""
+    stems = (key, key.removesuffix("s"))
+    return any(stem in public.traits or stem in written_dictionary() for stem in stems)
 
 
 def _is_sense(label: LabelledName, part: LabelledPart) -> bool:
@@ -118,7 +129,7 @@ def _wordnet_senses(
             (sense for sense in senses if len(sense) <= 5),
             key=lambda c: (-hits[c], senses[c] != "noun", len(c) != 2, -commonness[c], c),
         )
-        if english not in written_dictionary() and ranked:
+        if english not in written_dictionary() and ranked and len(english) >= _SHORTEST_WORD:
             found[english] = [
                 f"{chinese}\t{Tag.IMAGE}\twordnet{rank}{'+' * (hits[chinese] >= 1)}\t0"
                 for rank, chinese in enumerate(ranked[:_MOST_SENSES])

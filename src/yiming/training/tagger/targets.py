@@ -20,7 +20,35 @@ def right_edges(label: LabelledName, edges: Sequence[Edge]) -> set[Edge]:
         if not own and not exact and not (part.start in covered and _is_whole(right, edges)):
             own = _nearest(part, inside)
         right.update(own)
+    return _with_set_phrases(label, edges, right)
+
+
+def _with_set_phrases(label: LabelledName, edges: Sequence[Edge], right: set[Edge]) -> set[Edge]:
+    """The dictionary's 修鞋店 for Shoe Repair takes the place of a label's word-by-word 鞋维修."""
+    for edge in edges:
+        if edge in right or not _is_set_phrase(label, edge):
+            continue
+        inside = {e for e in right if edge.start <= e.start and e.end <= edge.end}
+        crosses = any(e.start < edge.end and edge.start < e.end for e in right - inside)
+        if not crosses and all(e.end - e.start < edge.end - edge.start for e in inside):
+            right = right - inside | {edge}
     return right
+
+
+def _is_set_phrase(label: LabelledName, edge: Edge) -> bool:
+    parts = [part for part in label.parts if edge.start <= part.start and part.end <= edge.end]
+    if len(parts) < 2 or edge.sense.source != "dictionary0" or edge.sense.stemmed:
+        return False
+    places = [part.place for part in parts if part.chinese]
+    between = [
+        p for p in label.parts if p.chinese and places and min(places) < p.place < max(places)
+    ]
+    return (
+        (parts[0].start, parts[-1].end) == edge[:2]
+        and all(part.reading is Reading.MEANING for part in parts)
+        and set(between) <= set(parts)
+        and any(set(part.chinese) & set(edge.chinese) for part in parts)
+    )
 
 
 def _gives_parts(label: LabelledName, edge: Edge) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from yiming.names.categories import gained_generic
 from yiming.names.parts import ParsedName, Role
 from yiming.names.tagger import Tagger
-from yiming.names.tagger.features import DOT, SENSE, SWAP, Context
+from yiming.names.tagger.features import Context
 from yiming.names.tagger.lattice import START, Edge, edges_of
 from yiming.names.tagger.model import is_initial, may_take_dot
 from yiming.names.tagger.order import MOST_PHRASES, Phrase, phrases_of
@@ -126,7 +126,7 @@ def _add_lattice(examples: Examples, lattice: _Lattice) -> None:
             spans[start, end, tag] = examples.term(context.of_span(start, end), tag)
         terms = [spans[start, end, tag]]
         if edge.sense.source:
-            terms.append(examples.term(context.of_sense(edge), SENSE))
+            terms.append(examples.term(context.of_sense(edge)))
         tags_ending[end][tag] = None
         for previous in tags_ending[start]:
             if (previous, tag) not in steps:
@@ -146,10 +146,8 @@ def _place(label: LabelledName, phrase: Phrase) -> int:
     return max(_part_at(label, word).place for word in words)
 
 
-def _add_yes_or_no(
-    examples: Examples, lattice: _Lattice, features: list[str], label: str, yes: bool
-) -> None:
-    examples.choice([(features, label, yes), ([], label, not yes)], lattice.importance)
+def _add_yes_or_no(examples: Examples, lattice: _Lattice, features: list[str], yes: bool) -> None:
+    examples.choice([(features, yes), ([], not yes)], lattice.importance)
 
 
 def _add_order(examples: Examples, lattice: _Lattice, phrases: list[Phrase]) -> None:
@@ -157,7 +155,7 @@ def _add_order(examples: Examples, lattice: _Lattice, phrases: list[Phrase]) -> 
     for first, second in combinations(range(len(places)), 2):
         if min(places[first], places[second]) >= 0:
             features = lattice.context.of_pair(phrases, first, second)
-            _add_yes_or_no(examples, lattice, features, SWAP, places[first] > places[second])
+            _add_yes_or_no(examples, lattice, features, places[first] > places[second])
 
 
 def _add_dots(examples: Examples, lattice: _Lattice, path: list[Edge]) -> None:
@@ -167,7 +165,7 @@ def _add_dots(examples: Examples, lattice: _Lattice, path: list[Edge]) -> None:
             part = _part_at(label, left.end - 1)
             dotted = right.start < part.end and "·" in part.chinese
             features = lattice.context.of_gap(left.end - 1, right.start)
-            _add_yes_or_no(examples, lattice, features, DOT, dotted)
+            _add_yes_or_no(examples, lattice, features, dotted)
 
 
 def _add_gain(examples: Examples, lattice: _Lattice, phrases: list[Phrase], tagger: Tagger) -> None:
@@ -179,10 +177,10 @@ def _add_gain(examples: Examples, lattice: _Lattice, phrases: list[Phrase], tagg
     if not generics or (wanted and wanted not in generics):
         return
     options = [
-        (lattice.context.of_gain(ordered, generic, rank), SENSE, generic == wanted)
+        (lattice.context.of_gain(ordered, generic, rank), generic == wanted)
         for rank, generic in enumerate(generics)
     ]
-    examples.choice([([], SENSE, not wanted), *options], lattice.importance)
+    examples.choice([([], not wanted), *options], lattice.importance)
 
 
 def _gained_generics(labels: Sequence[LabelledName]) -> dict[str, list[str]]:
