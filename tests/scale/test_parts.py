@@ -14,7 +14,7 @@ from yiming.formats import Table, parts, read_parts, read_table, write_parts, wr
 from yiming.formats.documents import read_document
 from yiming.formats.geometry import locate, locate_parts
 from yiming.formats.jsonl import json_records
-from yiming.formats.table import Reading, Shapes
+from yiming.formats.table import ReadOptions, Shapes
 
 CELLS = st.none() | st.integers(-9, 9) | st.sampled_from([0.5, "NA", 'a"b\n,', "公园", [], ["x"]])
 RECORDS = st.lists(
@@ -93,7 +93,7 @@ def test_json_read_in_blocks_is_what_json_reads_or_refuses(records, indent, size
     cut = data.draw(st.integers(1, len(whole)))
     for text in (whole, whole[:cut] + whole[cut + 1 :], whole[:cut]):
         blocks = (text[start : start + size] for start in range(0, len(text), size))
-        tables = read_document(blocks, "x", Reading(part_rows=2))
+        tables = read_document(blocks, "x", ReadOptions(part_rows=2))
         try:
             expected = json.loads(text)
         except json.JSONDecodeError as error:

@@ -64,5 +64,5 @@ def test_a_cluster_that_is_not_there(yiming):
     ],
 )
 def test_what_workers_ask_for(needs, gpus, expected):
-    shares = pytest.importorskip("yiming.parallel.cluster").shares
-    assert shares(needs, [{}, {"CPU": 8.0}, {"CPU": 16.0, "GPU": gpus}]) == expected
+    worker_resources = pytest.importorskip("yiming.parallel.cluster").worker_resources
+    assert worker_resources(needs, [{}, {"CPU": 8.0}, {"CPU": 16.0, "GPU": gpus}]) == expected

@@ -8,11 +8,11 @@ import pyarrow as pa
 
 from yiming.formats.cells import frame_of
 from yiming.formats.header import column_names
-from yiming.formats.table import Reading
+from yiming.formats.table import ReadOptions
 
 
 def arrow_parts(
-    batches: Iterable[pa.RecordBatch], schema: pa.Schema, reading: Reading
+    batches: Iterable[pa.RecordBatch], schema: pa.Schema, reading: ReadOptions
 ) -> Iterator[pa.Table]:
     for part in reading.grouped(batches, lambda batch: (batch.num_rows, batch.nbytes)):
         yield pa.Table.from_batches(part, schema)

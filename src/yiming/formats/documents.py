@@ -1,7 +1,8 @@
 """A JSON array or a FeatureCollection, read an item at a time, since it may not fit in memory.
 
-ijson cannot give a value's text, which GEOS parses and the writer copies. Encoding each geometry
-again takes longer than all of this reading; ijson also rejects the NaN that Python writes.
+ijson is about as fast, but it would change data. It cannot give a geometry's text, which the
+writer copies digit for digit. It rejects the NaN that Python writes, and when it parses numbers as
+floats it rejects integers past 64 bits.
 """
 
 import json
@@ -20,7 +21,7 @@ from yiming.formats.jsonl import (
     table_of_records,
 )
 from yiming.formats.spill import Spill
-from yiming.formats.table import Reading, Table
+from yiming.formats.table import ReadOptions, Table
 
 Decoder = Callable[[str, int], tuple[Any, int]]
 """Reads the value that starts at an index of a text, and returns it with the index of its end."""
@@ -30,7 +31,7 @@ _LONGEST_TOKEN = 64
 """A number or a word that ends this near the end of what has been read may be cut off."""
 
 
-def read_document(blocks: Iterator[str], source: str, reading: Reading) -> Iterator[Table]:
+def read_document(blocks: Iterator[str], source: str, reading: ReadOptions) -> Iterator[Table]:
     scanner = _Scanner(blocks, source)
     members: Record = {}
     parts: Spill[Table] = Spill()
@@ -72,7 +73,7 @@ class _Scanner:
             error.colno += self._columns_read
         return json_fault(error, self._source, self._lines_read + 1)
 
-    def array(self, reading: Reading, decode: Decoder) -> Iterator[tuple[int, list[Any]]]:
+    def array(self, reading: ReadOptions, decode: Decoder) -> Iterator[tuple[int, list[Any]]]:
         """For each part: how many items lie before it, and its items."""
         values, before = (self.value(decode) for _ in self.items("[]")), 0
         # Parsed, nested JSON takes several times the room of its text.

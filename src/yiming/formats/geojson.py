@@ -26,7 +26,7 @@ from yiming.formats.jsonl import (
     parse_json,
 )
 from yiming.formats.losses import report_loss
-from yiming.formats.table import WGS84, Reading, Shapes, Table
+from yiming.formats.table import WGS84, ReadOptions, Shapes, Table
 from yiming.formats.values import text_of, to_json, unused_name
 from yiming.formats.wkb import to_wkb, wkb_of_wkt
 
@@ -37,14 +37,14 @@ _LINE_BREAK = re.compile(r"[\r\n]\s*")
 _decode = json.JSONDecoder().raw_decode
 
 
-class Feature(NamedTuple):
+class ParsedFeature(NamedTuple):
     texts: dict[str, str]
     """The JSON text of each member."""
     properties: Any
     id: Any
 
 
-def decode_feature(text: str, start: int) -> tuple[Feature | None, int]:
+def decode_feature(text: str, start: int) -> tuple[ParsedFeature | None, int]:
     """Like `JSONDecoder.raw_decode`, for a feature. A value that is no object gives None."""
     texts, values, end = {}, {}, start + 1
     while text.startswith("{", start) and (key := _PLAIN_KEY.match(text, end)):
@@ -55,17 +55,17 @@ def decode_feature(text: str, start: int) -> tuple[Feature | None, int]:
             break
         end = after.end()
         if after[1] == "}":
-            return Feature(texts, values.get("properties"), values.get("id")), end
+            return ParsedFeature(texts, values.get("properties"), values.get("id")), end
     # The decoder words the error, or reads what is rare: an empty object, or an escape in a key.
     value, end = decode_exactly(text, start)
     return _feature_of(value), end
 
 
-def _feature_of(value: Any) -> Feature | None:
+def _feature_of(value: Any) -> ParsedFeature | None:
     if not isinstance(value, dict):
         return None
     texts = {key: to_json(member) for key, member in value.items()}
-    return Feature(texts, value.get("properties"), value.get("id"))
+    return ParsedFeature(texts, value.get("properties"), value.get("id"))
 
 
 def table_of_geojson(document: Any, source: str = "the GeoJSON") -> Table:
@@ -79,7 +79,7 @@ def table_of_geojson(document: Any, source: str = "the GeoJSON") -> Table:
     return with_members(table_of_features(list(map(_feature_of, features)), source), members)
 
 
-def read_feature_lines(lines: Iterable[str], source: str, reading: Reading) -> Iterator[Table]:
+def read_feature_lines(lines: Iterable[str], source: str, reading: ReadOptions) -> Iterator[Table]:
     """Read a GeoJSON text sequence: one feature a line, perhaps after a record separator."""
     filled = ((n, text) for n, line in enumerate(lines, 1) if (text := line.strip()))
     for part in reading.grouped(filled, lambda numbered: (1, 4 * len(numbered[1]))):
@@ -89,11 +89,11 @@ def read_feature_lines(lines: Iterable[str], source: str, reading: Reading) -> I
         yield table
 
 
-def table_of_features(found: Sequence[Feature | None], source: str, before: int = 0) -> Table:
+def table_of_features(found: Sequence[ParsedFeature | None], source: str, before: int = 0) -> Table:
     for number, feature in enumerate(found, before + 1):
         if feature is None or not isinstance(feature.properties or {}, dict):
             raise InputError(f"{source}, feature {number}: not a GeoJSON Feature; mend or drop it")
-    features = cast(Sequence[Feature], found)
+    features = cast(Sequence[ParsedFeature], found)
     columns = columns_of([feature.properties or {} for feature in features])
     if any("id" in feature.texts for feature in features):
         name = "id" if unused_name("id", columns) == "id" else unused_name("feature_id", columns)

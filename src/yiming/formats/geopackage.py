@@ -21,7 +21,7 @@ from yiming.formats.files import damaged, sqlite_uri, starts_with
 from yiming.formats.geometry_columns import shapes_of
 from yiming.formats.layers import (
     QGIS_TABLES,
-    Layer,
+    FeatureLayer,
     flat_column,
     geometry_type,
     read_layers,
@@ -33,7 +33,7 @@ from yiming.formats.losses import report_loss
 from yiming.formats.parts import Parts
 from yiming.formats.provenance import extract_metadata, update_extract_path
 from yiming.formats.spill import Spill
-from yiming.formats.table import LayerStyle, Reading, Shapes, Table
+from yiming.formats.table import LayerStyle, ReadOptions, Shapes, Table
 from yiming.formats.values import unused_name
 from yiming.formats.wkb import NO_GEOMETRY, dimensions_of, report_unreadable
 
@@ -64,12 +64,12 @@ FROM gpkg_geometry_columns WHERE table_name = ?
 
 class Package(NamedTuple):
     path: Path
-    layers: list[Layer]
+    layers: list[FeatureLayer]
     rows: Sequence[int] | None = None
     """Where in the table each of the layers' rows is, if they do not come one after another."""
 
 
-def read_geopackage(path: Path, source: str, reading: Reading) -> Iterator[Table]:
+def read_geopackage(path: Path, source: str, reading: ReadOptions) -> Iterator[Table]:
     """Read the layer that `reading` names, or else all."""
     if not starts_with(path, b"SQLite format 3"):
         raise damaged(source, _TITLE, "it is not an SQLite database")
@@ -239,7 +239,9 @@ def _write_copy(parts: Parts, original: Path, file: Path) -> None:
                         _set_columns(database, layer, [rows[name] for name in table.changed])
 
 
-def _set_columns(database: sqlite3.Connection, layer: Layer, columns: list[pl.Series]) -> None:
+def _set_columns(
+    database: sqlite3.Connection, layer: FeatureLayer, columns: list[pl.Series]
+) -> None:
     name = _quoted(layer.name)
     stored = database.execute("SELECT name FROM pragma_table_info(?)", [layer.name])
     present = {column.casefold() for (column,) in stored}

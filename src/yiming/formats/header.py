@@ -12,14 +12,14 @@ _QUOTED_CHARACTERS = 40
 _PROSE = re.compile(r"[:：]|\d{4}|[\u4e00-\u9fff]|\S+ +[a-z]")
 """What a title has and a name seldom does: a colon, a year, Chinese or a word in lower case."""
 
-Row = Sequence[str]
+_Cells = Sequence[str]
 
 
-def _filled(row: Row) -> int:
+def _filled(row: _Cells) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
-def heading_score(row: Row, expect: Headings) -> int:
+def heading_score(row: _Cells, expect: Headings) -> int:
     """How much a row looks like the header.
 
     A heading that the user gave counts 3, a certain one 2 and a possible one 1.
@@ -30,11 +30,11 @@ def heading_score(row: Row, expect: Headings) -> int:
     )
 
 
-def is_surely_header(row: Row, expect: Headings) -> bool:
+def is_surely_header(row: _Cells, expect: Headings) -> bool:
     return heading_score(row, expect) >= 2
 
 
-def find_header(rows: Sequence[Row], expect: Headings) -> int:
+def find_header(rows: Sequence[_Cells], expect: Headings) -> int:
     """The index of the first row that is not a title.
 
     A title is much narrower than the rows under it, or lies above a row that is surely the header.
@@ -61,7 +61,7 @@ def find_header(rows: Sequence[Row], expect: Headings) -> int:
     return best if widths[best] > widths[first] else first
 
 
-def report_titles(source: str, titles: Sequence[Row]) -> None:
+def report_titles(source: str, titles: Sequence[_Cells]) -> None:
     """Say which rows above the header are not read as part of the table."""
     texts = [text for row in titles if (text := " ".join(" ".join(row).split()))]
     if texts:
@@ -70,7 +70,7 @@ def report_titles(source: str, titles: Sequence[Row]) -> None:
         log.warning("%s: skipped %s above the header: %s", source, count, quoted)
 
 
-def column_names(header: Row, numbers: Sequence[int] | None = None) -> list[str]:
+def column_names(header: _Cells, numbers: Sequence[int] | None = None) -> list[str]:
     """The header's cells, with a name of its own for each that is empty or repeated.
 
     An empty one is named for its place among `numbers`, which count from 1 unless they are given.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from yiming.errors import InputError
 from yiming.formats.losses import report_loss
-from yiming.formats.table import Reading, Table
+from yiming.formats.table import ReadOptions, Table
 from yiming.formats.values import parse_float, text_of, to_json
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def json_fault(error: Exception, source: str, first_line: int) -> InputError:
     )
 
 
-def read_jsonl(lines: Iterable[str], source: str, reading: Reading) -> Iterator[Table]:
+def read_jsonl(lines: Iterable[str], source: str, reading: ReadOptions) -> Iterator[Table]:
     filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
     for part in reading.grouped(filled, lambda numbered: (1, len(numbered[1]))):
         records = (parse_json(line.rstrip("\r\n"), source, number) for number, line in part)

@@ -17,7 +17,7 @@ from yiming.formats.crs import crs_name
 from yiming.formats.files import damaged
 from yiming.formats.losses import report_loss
 from yiming.formats.spill import Spill
-from yiming.formats.table import Reading, Shapes, Table
+from yiming.formats.table import ReadOptions, Shapes, Table
 from yiming.formats.values import unused_name
 from yiming.formats.wkb import from_wkb, irregular_rows
 
@@ -29,24 +29,30 @@ QGIS_TABLES = ("layer_styles", "qgis_projects")
 _LOCAL_TIME = r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,3})?"
 
 
-class Layer(NamedTuple):
+class FeatureLayer(NamedTuple):
     """One layer as it was read."""
 
     name: str
     frame: pl.DataFrame
     shapes: Shapes | None
 
-    def cut(self, start: int, stop: int) -> "Layer":
+    def cut(self, start: int, stop: int) -> "FeatureLayer":
         shapes = self.shapes and self.shapes._replace(wkb=self.shapes.wkb[start:stop])
         return self._replace(frame=self.frame[start:stop], shapes=shapes)
 
-    def emptied(self) -> "Layer":
+    def emptied(self) -> "FeatureLayer":
         return self.cut(0, 0)._replace(frame=self.frame.clear())
 
 
 def read_layers(
-    path: Path, source: str, title: str, reading: Reading, *, by_id: bool = False, **options: Any
-) -> Iterator[list[Layer]]:
+    path: Path,
+    source: str,
+    title: str,
+    reading: ReadOptions,
+    *,
+    by_id: bool = False,
+    **options: Any,
+) -> Iterator[list[FeatureLayer]]:
     """The layer that `reading` names, or else all, in parts. `title` is the format's name.
 
     Each part has every layer, if only without rows, and so has every column. With `by_id`, each
@@ -87,7 +93,7 @@ def read_layers(
         yield list((empty | {layer.name: layer for layer in group}).values())
 
 
-def _id_ranges(pieces: Spill[Layer]) -> Iterator[list[Layer]]:
+def _id_ranges(pieces: Spill[FeatureLayer]) -> Iterator[list[FeatureLayer]]:
     """The rows in ranges of ids that end where a piece does, so a range has one piece a layer."""
     spans = {
         number: (piece.frame[0, 0], piece.frame[-1, 0])
@@ -104,13 +110,15 @@ def _id_ranges(pieces: Spill[Layer]) -> Iterator[list[Layer]]:
         done = end
 
 
-def read_layer(path: Path, name: str, **options: Any) -> Layer:
+def read_layer(path: Path, name: str, **options: Any) -> FeatureLayer:
     """The only layer of a file."""
-    (layer,) = _layer_parts(path, name, Reading(), **options)
+    (layer,) = _layer_parts(path, name, ReadOptions(), **options)
     return layer
 
 
-def _layer_parts(path: Path, name: str, reading: Reading, **options: Any) -> Iterator[Layer]:
+def _layer_parts(
+    path: Path, name: str, reading: ReadOptions, **options: Any
+) -> Iterator[FeatureLayer]:
     # As a timestamp, a time without a zone would come in UTC, and any other would lose its own.
     options |= {"batch_size": reading.rows_at_once, "use_pyarrow": True, "datetime_as_string": True}
     with (
@@ -125,7 +133,9 @@ def _layer_parts(path: Path, name: str, reading: Reading, **options: Any) -> Ite
             stored.validate(full=True)
             shapes = Shapes(stored[column].to_pylist(), facts["crs"]) if column else None
             frame = frame_of_arrow(stored, column)
-            yield Layer(name, frame.with_columns(_as_times(frame[time]) for time in times), shapes)
+            yield FeatureLayer(
+                name, frame.with_columns(_as_times(frame[time]) for time in times), shapes
+            )
 
 
 def _as_times(texts: pl.Series) -> pl.Series:
@@ -140,7 +150,7 @@ def _as_times(texts: pl.Series) -> pl.Series:
 
 
 def table_of_layers(
-    layers: Sequence[Layer], source: str, original: object, *, layer_column: bool = True
+    layers: Sequence[FeatureLayer], source: str, original: object, *, layer_column: bool = True
 ) -> Table:
     """The layers' rows one after another. With several, a column names each row's layer."""
     if len(layers) == 1:
@@ -161,7 +171,9 @@ def table_of_layers(
     return Table(frame, source, shapes=_joined_shapes(layers), original=original)
 
 
-def rows_by_layer(table: Table, layers: Iterable[Layer]) -> Iterator[tuple[Layer, pl.DataFrame]]:
+def rows_by_layer(
+    table: Table, layers: Iterable[FeatureLayer]
+) -> Iterator[tuple[FeatureLayer, pl.DataFrame]]:
     """Each layer with its own rows of the table that `table_of_layers` made."""
     start = 0
     for layer in layers:
@@ -169,7 +181,7 @@ def rows_by_layer(table: Table, layers: Iterable[Layer]) -> Iterator[tuple[Layer
         start += layer.frame.height
 
 
-def _joined_shapes(layers: Sequence[Layer]) -> Shapes | None:
+def _joined_shapes(layers: Sequence[FeatureLayer]) -> Shapes | None:
     """Every layer's geometry, each in its own coordinate system."""
     own = [layer.shapes for layer in layers if layer.shapes]
     if not own:

@@ -13,7 +13,7 @@ from yiming.errors import InputError
 from yiming.formats.arrow import arrow_column, arrow_parts, frame_of_arrow
 from yiming.formats.files import BLOCK_BYTES, check_size, damaged
 from yiming.formats.parts import check_rows
-from yiming.formats.table import WGS84, Reading, Shapes, Table
+from yiming.formats.table import WGS84, ReadOptions, Shapes, Table
 from yiming.formats.values import unused_name
 
 
@@ -25,7 +25,7 @@ class ArrowTable(NamedTuple):
     """The `_logical_geometries` of the file."""
 
 
-def read_parquet(path: Path, reading: Reading) -> Iterator[Table]:
+def read_parquet(path: Path, reading: ReadOptions) -> Iterator[Table]:
     try:
         with path.open("rb") as stream:
             file = pq.ParquetFile(stream, buffer_size=BLOCK_BYTES, pre_buffer=False)

@@ -14,7 +14,7 @@ from yiming.formats import files, kinds
 from yiming.formats.files import AnyPath
 from yiming.formats.kinds import suffix_of
 from yiming.formats.spill import Spill
-from yiming.formats.table import Headings, Reading, Table
+from yiming.formats.table import Headings, ReadOptions, Table
 from yiming.formats.values import column_key
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def read_table(
     `layer` picks one layer, sheet or member of an archive. `expect` lists names that columns
     usually have, by which the header is found under title rows.
     """
-    (table,) = _read(path, Reading(encoding, layer, _keys(expect)))
+    (table,) = _read(path, ReadOptions(encoding, layer, _keys(expect)))
     return table
 
 
@@ -68,7 +68,7 @@ def read_parts(
     """Like `read_table`, for a table that may not fit in memory."""
     from yiming.formats.parts import Parts
 
-    return Parts(_read(path, Reading(encoding, layer, _keys(expect), PART_ROWS)))
+    return Parts(_read(path, ReadOptions(encoding, layer, _keys(expect), PART_ROWS)))
 
 
 def _keys(expect: Iterable[str] | Headings) -> Headings:
@@ -88,7 +88,7 @@ def _kind_of(path: AnyPath) -> str:
     )
 
 
-def _read(path: AnyPath, reading: Reading) -> Iterable[Table]:
+def _read(path: AnyPath, reading: ReadOptions) -> Iterable[Table]:
     kind = _kind_of(path)
     if kind in _READ_WHOLE:
         reading = reading._replace(part_rows=None)
@@ -104,14 +104,14 @@ def _read(path: AnyPath, reading: Reading) -> Iterable[Table]:
     return _read_binary(Path(path), source, kind, reading)
 
 
-def _read_text(blocks: Iterator[bytes], source: str, reading: Reading) -> Iterable[Table]:
+def _read_text(blocks: Iterator[bytes], source: str, reading: ReadOptions) -> Iterable[Table]:
     from yiming.formats import jsonl
     from yiming.formats.delimited.reading import read_delimited
-    from yiming.formats.text import Text
+    from yiming.formats.text import BufferedText
 
     suffix = suffix_of(source)
     kind = kinds.READ.get(suffix, "delimited")
-    text = Text(files.decoded(blocks, source, reading.encoding))
+    text = BufferedText(files.decoded(blocks, source, reading.encoding))
     for start, advice in _OTHER_FORMATS.items():
         if re.match(start, text.start):
             raise InputError(f"{source} {advice}")
@@ -137,7 +137,7 @@ def _read_text(blocks: Iterator[bytes], source: str, reading: Reading) -> Iterab
     return read_document(text.blocks(), source, reading)
 
 
-def _read_binary(path: Path, source: str, kind: str, reading: Reading) -> Iterable[Table]:
+def _read_binary(path: Path, source: str, kind: str, reading: ReadOptions) -> Iterable[Table]:
     match kind:
         case "zip":
             return _read_zip(path, reading)
@@ -167,7 +167,7 @@ def _read_binary(path: Path, source: str, kind: str, reading: Reading) -> Iterab
             return read_geopackage(path, source, reading)
 
 
-def _read_zip(path: Path, reading: Reading) -> Iterable[Table]:
+def _read_zip(path: Path, reading: ReadOptions) -> Iterable[Table]:
     """Read an archive's shapefiles, or its one other table."""
     from yiming.formats import archives
 

@@ -41,7 +41,10 @@ def spilling() -> Iterator[None]:
 
 
 class Spill(Generic[Item]):
-    """A list to append to. Its only item is kept as it is; of several, each read is a copy."""
+    """A list that can only be appended to, and that pickles its items to a scratch file.
+
+    A single item stays in memory as it is. Once there are several, reading one returns a copy.
+    """
 
     def __init__(self, items: Iterable[Item] = ()) -> None:
         self._file = scratch_file(self)
@@ -77,7 +80,7 @@ class Spill(Generic[Item]):
 
 
 class Buckets:
-    """Rows dealt into `count` groups, which are then read one at a time."""
+    """Rows that are partitioned on disk into `count` groups, which are read one at a time."""
 
     def __init__(self, count: int) -> None:
         self._count = count

@@ -59,8 +59,8 @@ class Headings(NamedTuple):
     """Names that the user gave."""
 
 
-class Reading(NamedTuple):
-    """What a caller knows about a file that it asks to have read."""
+class ReadOptions(NamedTuple):
+    """How a file is to be read."""
 
     encoding: str | None = None
     layer: str | None = None
@@ -80,7 +80,7 @@ class Reading(NamedTuple):
     def grouped(
         self, items: Iterable[Item], measure: Callable[[Item], tuple[int, int]]
     ) -> Iterator[list[Item]]:
-        """The items of each part, of which there is at least one. `measure` is rows and bytes."""
+        """The items in groups, one for each part. `measure` gives an item's rows and bytes."""
         group: list[Item] = []
         rows = size = 0
         for item in items:
@@ -118,9 +118,9 @@ class Table:
         self.lines = lines
         self.shapes = shapes
         self.credit = credit
-        """Whom a map of this data must name, where the format tells."""
+        """The attribution that a map of this data must show, if the format implies one."""
         self.original = original
-        """What the reader kept, so that a writer of the same format alters `changed` alone."""
+        """What the reader kept of the file, so that its writer need set only `changed` columns."""
         self.changed: tuple[str, ...] = ()
         self.first_row = 0
         """How many rows of the file lie before this part of it."""

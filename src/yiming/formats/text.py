@@ -7,7 +7,7 @@ from yiming.formats.files import BLOCK_BYTES
 from yiming.formats.spill import scratch_file, spilling
 
 
-class Text:
+class BufferedText:
     def __init__(self, blocks: Iterable[str]) -> None:
         self._file = scratch_file(self)
         self.has_quotes = False
@@ -18,10 +18,10 @@ class Text:
         self._text = io.TextIOWrapper(self._file, "utf-8", newline="")
         self._text.seek(0)
         self.start = self._text.read(BLOCK_BYTES)
-        """Enough of it to tell its layout by."""
+        """The start of the text, from which a reader tells the format and finds the header."""
 
     def lines(self) -> Iterator[str]:
-        """Lines with their endings: LF, CRLF or CR. A later call ends this one."""
+        """Lines with their endings: LF, CRLF or CR. A second call rewinds the first one's file."""
         self._text.seek(0)
         # Unlike the file's own iterator, this one keeps the file's owner alive.
         yield from iter(self._text.readline, "")

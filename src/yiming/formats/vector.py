@@ -7,8 +7,8 @@ import polars as pl
 from lxml import etree
 
 from yiming.formats.files import check_input, damaged, starts_with
-from yiming.formats.layers import Layer, read_layers, table_of_layers
-from yiming.formats.table import Reading, Table
+from yiming.formats.layers import FeatureLayer, read_layers, table_of_layers
+from yiming.formats.table import ReadOptions, Table
 from yiming.progress import log
 
 _TITLES = {".kml": "KML", ".gpx": "GPX", ".fgb": "FlatGeobuf", ".gdb": "a File Geodatabase"}
@@ -17,7 +17,7 @@ _GPX_VERTICES = ("route_points", "track_points")
 _KML_DEFAULTS = {"tessellate": -1, "extrude": 0, "visibility": -1}
 
 
-def read_vector(path: Path, source: str, reading: Reading) -> Iterator[Table]:
+def read_vector(path: Path, source: str, reading: ReadOptions) -> Iterator[Table]:
     """Read the layer that `reading` names, or else all."""
     suffix = path.suffix.lower()
     title = _TITLES[suffix]
@@ -52,7 +52,7 @@ def _check_xml(path: Path, source: str, title: str) -> None:
         raise damaged(source, title, f"it has no <{title.lower()}> element")
 
 
-def _named_vertices(layer: Layer, source: str) -> Layer:
+def _named_vertices(layer: FeatureLayer, source: str) -> FeatureLayer:
     """A point of a route or a track is part of its line, and a row only if it has a name."""
     if layer.name not in _GPX_VERTICES or layer.shapes is None:
         return layer
@@ -69,7 +69,7 @@ def _named_vertices(layer: Layer, source: str) -> Layer:
     return layer._replace(frame=frame, shapes=layer.shapes.take(rows))
 
 
-def _without_defaults(layer: Layer) -> Layer:
+def _without_defaults(layer: FeatureLayer) -> FeatureLayer:
     """GDAL gives every layer all the columns that the format could have."""
     used = [
         series.name

@@ -108,7 +108,7 @@ def _write_text(tables: Iterable[Table], file: Path, kind: str, in_place: bool) 
 
 
 def _with_wkt(tables: Iterable[Table]) -> Iterator[Table]:
-    """The tables with any geometry in a column, which every part of several must have."""
+    """The tables with their geometry as a column. Of several parts, even an empty one gets it."""
     rest = iter(tables)
     leading = list(islice(rest, 2))
     for table in chain(leading, rest):
@@ -171,7 +171,7 @@ def _write_binary(
 
 
 def _typed(tables: Iterable[Table]) -> Iterator[Table]:
-    """The tables with one type for each column: text, if its values in all of them share none."""
+    """The tables with one type for each column. Values that share no type become text."""
     from yiming.formats.cells import as_text, as_typed
     from yiming.formats.parts import Parts
 

@@ -55,7 +55,7 @@ def run_on_ray(
 ) -> Generator[tuple[int, pl.DataFrame]]:
     """The result of each of these batches, with its index, as it is finished."""
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    share, workers = shares(task.needs, nodes)
+    resources, workers = worker_resources(task.needs, nodes)
     workers = min(workers, len(indexes))
     # What does not fit in Ray's store, Ray keeps on disk.
     blocks = [ray.put(_block([(index, batches[index])])) for index in indexes]
@@ -66,7 +66,7 @@ def run_on_ray(
         compute=ray.data.ActorPoolStrategy(
             min_size=1, initial_size=workers, max_size=len(indexes), max_tasks_in_flight_per_actor=1
         ),
-        **share,
+        **resources,
     )
     try:
         for block in results.iter_batches(batch_size=None, batch_format="pyarrow"):
@@ -78,7 +78,7 @@ def run_on_ray(
         raise YimingError(f"Ray failed ({_last_line(error)}); run again to go on") from None
 
 
-def shares(needs: Needs, nodes: list[dict[str, float]]) -> tuple[dict[str, Any], int]:
+def worker_resources(needs: Needs, nodes: list[dict[str, float]]) -> tuple[dict[str, Any], int]:
     """What each worker asks Ray for, and how many such workers these nodes have room for."""
     gpus = int(sum(node.get("GPU", 0) for node in nodes))
     if needs is Needs.GPU and gpus:

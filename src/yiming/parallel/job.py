@@ -76,7 +76,7 @@ class Job:
         return _Results(files)
 
     def _file(self, task: Task, batch: pl.DataFrame) -> Path:
-        """A result is named for all that it depends on, so a stale one is never found."""
+        """Where a batch's result is kept, under a digest of all that the result depends on."""
         import hashlib
 
         digest = hashlib.sha256(repr((self._program, task.label, task.signature)).encode())

@@ -20,8 +20,8 @@ from yiming.formats.header import (
     is_surely_header,
     report_titles,
 )
-from yiming.formats.table import Headings, Reading, Table
-from yiming.formats.text import Text
+from yiming.formats.table import Headings, ReadOptions, Table
+from yiming.formats.text import BufferedText
 from yiming.progress import log
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ _SMALL_CHARACTERS = 200_000
 csv.field_size_limit(2**31 - 1)  # A coastline as WKT is far past the default.
 
 
-class Layout(NamedTuple):
+class DelimitedLayout(NamedTuple):
     """How a delimited file was laid out."""
 
     separator: str
@@ -78,7 +78,9 @@ class _Start(NamedTuple):
     rows: list[list[str]]
 
 
-def read_delimited(text: Text, source: str, suffix: str, reading: Reading) -> Iterator[Table]:
+def read_delimited(
+    text: BufferedText, source: str, suffix: str, reading: ReadOptions
+) -> Iterator[Table]:
     """Read a table as text. A file not called .csv or .tsv may also be a list or a dump."""
     for first_line, names in _DUMPS.items():
         if first_line.match(text.start):
@@ -99,7 +101,7 @@ def read_delimited(text: Text, source: str, suffix: str, reading: Reading) -> It
     reader = _reader(lines, start.separator, quoted)
     _, header = next(_rows(reader, source, start.title_lines))
     columns = column_names(unescaped(header))
-    layout = Layout(start.separator, title, dict(zip(columns, header, strict=True)), {})
+    layout = DelimitedLayout(start.separator, title, dict(zip(columns, header, strict=True)), {})
     above = start.title_lines + reader.line_num
     if _is_small(text, reading):
         reader = _reader(lines, start.separator, quoted)
@@ -109,7 +111,7 @@ def read_delimited(text: Text, source: str, suffix: str, reading: Reading) -> It
     return (_with_layout(table, layout) for table in _tables(batches, columns, source, reading))
 
 
-def _is_small(text: Text, reading: Reading) -> bool:
+def _is_small(text: BufferedText, reading: ReadOptions) -> bool:
     return len(text.start) < _SMALL_CHARACTERS and text.start.count("\n") < reading.rows_at_once
 
 
@@ -158,7 +160,7 @@ def _is_table(start: _Start, expect: Headings) -> bool:
     return widths == {len(start.header)} and not is_spaced
 
 
-def _is_quoted(text: Text, start: _Start, source: str) -> bool:
+def _is_quoted(text: BufferedText, start: _Start, source: str) -> bool:
     """Whether quotes wrap cells. Between tabs or pipes they are often just part of the text."""
     if start.separator not in "\t|" or not text.has_quotes:
         return True
@@ -210,7 +212,7 @@ def _batches(
     quoted: bool,
     columns: Sequence[str],
     source: str,
-    reading: Reading,
+    reading: ReadOptions,
 ) -> Iterator[_Batch]:
     """The rows under the header. Polars splits a batch of regular lines; `csv` reads any other."""
     while batch := list(islice(lines, reading.rows_at_once)):
@@ -291,7 +293,7 @@ def _listed(lines: Iterable[str]) -> Iterator[_Row]:
             waiting.clear()
 
 
-def _framed(rows: Iterator[_Row], columns: Sequence[str], reading: Reading) -> Iterator[_Batch]:
+def _framed(rows: Iterator[_Row], columns: Sequence[str], reading: ReadOptions) -> Iterator[_Batch]:
     import polars as pl
 
     schema = dict.fromkeys(columns, pl.String)
@@ -304,7 +306,7 @@ def _tables(
     batches: Iterable[_Batch],
     columns: Sequence[str],
     source: str,
-    reading: Reading,
+    reading: ReadOptions,
     credit: str = "",
 ) -> Iterator[Table]:
     import polars as pl
@@ -316,7 +318,7 @@ def _tables(
         yield Table(frame, source, lines=lines, credit=credit)
 
 
-def _with_layout(table: Table, layout: Layout) -> Table:
+def _with_layout(table: Table, layout: DelimitedLayout) -> Table:
     """The table without the apostrophes before formulas, which its layout keeps for a writer."""
     written = {c: table.texts(c) for c in table.columns if table.has_match(c, ESCAPED_START)}
     if written:

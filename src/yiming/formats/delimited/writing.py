@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from yiming.formats.delimited.formulas import FORMULA_START, escaped
-from yiming.formats.delimited.reading import Layout
+from yiming.formats.delimited.reading import DelimitedLayout
 from yiming.formats.losses import report_loss
 from yiming.formats.table import Table
 
-_NO_LAYOUT = Layout("", "", {}, {})
+_NO_LAYOUT = DelimitedLayout("", "", {}, {})
 _SEPARATORS = {".csv": ",", ".psv": "|", "": ","}
 
 
@@ -18,7 +18,7 @@ def delimited_texts(tables: Iterable[Table], suffix: str, in_place: bool) -> Ite
     A file that is written over itself also keeps its separator and title rows.
     """
     for number, table in enumerate(tables):
-        layout = table.original if isinstance(table.original, Layout) else _NO_LAYOUT
+        layout = table.original if isinstance(table.original, DelimitedLayout) else _NO_LAYOUT
         separator, title = _SEPARATORS.get(suffix, "\t"), ""
         if in_place and layout.header:
             separator, title = layout.separator, layout.title
@@ -28,18 +28,18 @@ def delimited_texts(tables: Iterable[Table], suffix: str, in_place: bool) -> Ite
         yield _rows(table, layout, separator)
 
 
-def _heading(column: str, layout: Layout) -> list[str]:
+def _heading(column: str, layout: DelimitedLayout) -> list[str]:
     return [layout.header[column]] if column in layout.header else _kept_as_text([column], column)
 
 
-def _rows(table: Table, layout: Layout, separator: str) -> str:
+def _rows(table: Table, layout: DelimitedLayout, separator: str) -> str:
     is_frame = table.has_frame and len(table.columns) > 1
     if is_frame and (text := _frame_rows(table, layout, separator)) is not None:
         return text
     return _joined([_cells(table, name, layout) for name in table.columns], separator)
 
 
-def _frame_rows(table: Table, layout: Layout, separator: str) -> str | None:
+def _frame_rows(table: Table, layout: DelimitedLayout, separator: str) -> str | None:
     """Polars writes the lines, and only the cells that may need care go through Python.
 
     None if the table has one of the `_ambiguous_rows`.
@@ -69,11 +69,11 @@ def _frame_rows(table: Table, layout: Layout, separator: str) -> str | None:
     return frame.write_csv(include_header=False, separator=separator, quote_style="never")
 
 
-def _is_as_read(table: Table, column: str, layout: Layout) -> bool:
+def _is_as_read(table: Table, column: str, layout: DelimitedLayout) -> bool:
     return column in layout.header and column not in table.changed
 
 
-def _cells(table: Table, column: str, layout: Layout) -> list[str]:
+def _cells(table: Table, column: str, layout: DelimitedLayout) -> list[str]:
     if _is_as_read(table, column, layout):
         return layout.escaped.get(column) or table.texts(column)
     return _kept_as_text(table.texts(column), column)
@@ -105,8 +105,10 @@ def _with_quotes(texts: list[str], separator: str, *, is_alone: bool = False) ->
 
 
 def _ambiguous_rows(texts: list[str], separator: str) -> set[int]:
-    """Between tabs or pipes, a cell with a separator and a line break looks like two rows with
-    stray quotes in them. The reader tells it from those by quotes round every cell of its row.
+    """The rows that a reader would take for two rows with stray quotes in them.
+
+    These have a cell with both a line break and a tab or pipe that is the separator. The reader
+    knows such a row by the quotes round every one of its cells.
     """
     cells = enumerate(texts) if separator in "\t|" else ()
     return {row for row, text in cells if separator in text and ("\n" in text or "\r" in text)}

@@ -12,7 +12,7 @@ from lxml import etree
 
 from yiming.errors import InputError
 from yiming.formats.excel import xml
-from yiming.formats.excel.reading import Sheet
+from yiming.formats.excel.reading import StoredSheet
 from yiming.formats.kinds import SHEET_COLUMNS
 from yiming.formats.table import Table
 from yiming.formats.values import text_of
@@ -22,7 +22,7 @@ _STRAY_GAP = 20
 """A column beyond so many empty ones is not part of the table, so new columns go before it."""
 
 
-def edit_workbook(table: Table, sheet: Sheet, columns: dict[str, list[Any]]) -> bytes:
+def edit_workbook(table: Table, sheet: StoredSheet, columns: dict[str, list[Any]]) -> bytes:
     """The workbook that `table` was read from, with these columns set.
 
     A cell that keeps its value is left as it is, and a formula is never replaced.
@@ -53,7 +53,7 @@ def edit_workbook(table: Table, sheet: Sheet, columns: dict[str, list[Any]]) -> 
     return xml.packed(parts)
 
 
-def _places(sheet: Sheet, new: list[str], root: Any) -> dict[str, int]:
+def _places(sheet: StoredSheet, new: list[str], root: Any) -> dict[str, int]:
     """The place of each column: its own, or for a new one the next after the table's end."""
     # A merged range shows only its first cell, so it would hide a result.
     merged = filter(None, map(xml.Area.of, root.iterfind("{*}mergeCells/{*}mergeCell")))

@@ -41,7 +41,7 @@ _ODS_CORRECTIONS = {
 _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-class Grid(NamedTuple):
+class CellGrid(NamedTuple):
     """A sheet's values, which are "" where a cell is empty. Indexes count from 0."""
 
     values: list[list[Any]]
@@ -61,7 +61,7 @@ class _Survey(NamedTuple):
     values: dict[tuple[int, int], Any]
 
 
-def read_grids(data: bytes, path: Path, layer: str | None) -> dict[str, Grid]:
+def read_grids(data: bytes, path: Path, layer: str | None) -> dict[str, CellGrid]:
     """The sheet called `layer`, or else every sheet."""
     try:
         data, surveys = _prepared(data, path, layer)
@@ -79,7 +79,7 @@ def read_grids(data: bytes, path: Path, layer: str | None) -> dict[str, Grid]:
         raise damaged(path, "a workbook without a password", error) from None
 
 
-def _grid(workbook: Any, facts: Any, survey: _Survey | None, path: Path) -> Grid:
+def _grid(workbook: Any, facts: Any, survey: _Survey | None, path: Path) -> CellGrid:
     sheet = workbook.get_sheet_by_name(facts.name, load_merged_cells=False)
     top, left = sheet.start or (0, 0)
     _check_cells(sheet.height, sheet.width, path, facts.name)
@@ -90,7 +90,7 @@ def _grid(workbook: Any, facts: Any, survey: _Survey | None, path: Path) -> Grid
     is_visible = facts.visible == python_calamine.SheetVisibleEnum.Visible
     if not survey:
         rows, columns = range(top, top + sheet.height), range(left, left + sheet.width)
-        return Grid(values, rows, columns, frozenset(), is_visible)
+        return CellGrid(values, rows, columns, frozenset(), is_visible)
     values += [[] for _ in range(len(survey.rows) - len(values))]
     for row in values:
         row += [""] * (len(survey.columns) - len(row))
@@ -98,7 +98,7 @@ def _grid(workbook: Any, facts: Any, survey: _Survey | None, path: Path) -> Grid
     for (row_index, column), value in survey.values.items():
         values[y[row_index]][x[column]] = value
     blank = frozenset(place for place, value in survey.values.items() if value == "")
-    return Grid(values, survey.rows, survey.columns, blank, is_visible)
+    return CellGrid(values, survey.rows, survey.columns, blank, is_visible)
 
 
 def _ranks(indexes: list[int]) -> dict[int, int]:
@@ -147,7 +147,7 @@ def _is_plain(sheet: bytes) -> bool:
     return (max(columns, default=0) + 1) * last_row <= 4 * filled + _SPARE_CELLS
 
 
-def _padded_styles(parts: xml.Parts) -> dict[str, str]:
+def _padded_styles(parts: xml.WorkbookParts) -> dict[str, str]:
     """The number format of each style that shows leading zeros, as for a postal code."""
     if "xl/styles.xml" not in parts:
         return {}

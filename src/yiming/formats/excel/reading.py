@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from yiming.errors import InputError
 from yiming.formats.cells import frame_of
-from yiming.formats.excel.grid import Grid, read_grids
+from yiming.formats.excel.grid import CellGrid, read_grids
 from yiming.formats.header import (
     SEARCHED_ROWS,
     column_names,
@@ -14,12 +14,12 @@ from yiming.formats.header import (
     heading_score,
     report_titles,
 )
-from yiming.formats.table import Reading, Table
+from yiming.formats.table import ReadOptions, Table
 from yiming.formats.values import Uncomputed, text_of
 from yiming.progress import log
 
 
-class Sheet(NamedTuple):
+class StoredSheet(NamedTuple):
     """Where a table lay in an .xlsx file. Rows and columns count from 0."""
 
     workbook: bytes
@@ -30,7 +30,7 @@ class Sheet(NamedTuple):
     values: dict[str, list[Any]]
 
 
-def read_excel(path: Path, reading: Reading) -> Table:
+def read_excel(path: Path, reading: ReadOptions) -> Table:
     """Read the sheet that `reading` names, or else the one whose header is most as expected."""
     data = path.read_bytes()
     grids = read_grids(data, path, reading.layer)
@@ -59,7 +59,7 @@ def read_excel(path: Path, reading: Reading) -> Table:
     headings = [_heading(cells[0]) for cells in columns.values()]
     names = column_names(headings, [place - min(columns) + 1 for place in columns])
     values = {name: _values(cells[1:]) for name, cells in zip(names, columns.values(), strict=True)}
-    sheet = Sheet(data, name, grid.rows[top], dict(zip(names, columns, strict=True)), values)
+    sheet = StoredSheet(data, name, grid.rows[top], dict(zip(names, columns, strict=True)), values)
     return Table(
         frame_of(values),
         str(path),
@@ -68,7 +68,7 @@ def read_excel(path: Path, reading: Reading) -> Table:
     )
 
 
-def _top_rows(grid: Grid) -> list[list[str]]:
+def _top_rows(grid: CellGrid) -> list[list[str]]:
     """The first rows as text, up to a number of them that are not empty."""
     rows, filled = [], 0
     for row in grid.values:

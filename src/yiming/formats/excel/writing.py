@@ -8,7 +8,7 @@ from typing import Any
 from yiming.errors import InputError
 from yiming.formats.cells import as_float
 from yiming.formats.excel.editing import edit_workbook
-from yiming.formats.excel.reading import Sheet
+from yiming.formats.excel.reading import StoredSheet
 from yiming.formats.kinds import SHEET_COLUMNS, SHEET_ROWS
 from yiming.formats.losses import report_loss
 from yiming.formats.table import Table
@@ -35,7 +35,7 @@ def write_excel(table: Table, file: Path) -> None:
         raise InputError(
             f"a sheet holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns; write .csv instead"
         )
-    if isinstance(table.original, Sheet):
+    if isinstance(table.original, StoredSheet):
         columns = {name: _cells(table, name) for name in table.changed}
         file.write_bytes(edit_workbook(table, table.original, columns))
     else:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-Parts = dict[str, bytes]
+WorkbookParts = dict[str, bytes]
 """The members of a workbook's zip archive."""
 
 
@@ -36,12 +36,12 @@ class Area(NamedTuple):
         return f"{reference(self.top, self.left)}:{reference(self.bottom, self.right)}"
 
 
-def parts_of(workbook: bytes) -> Parts:
+def parts_of(workbook: bytes) -> WorkbookParts:
     with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def packed(parts: Parts, compression: int = zipfile.ZIP_DEFLATED) -> bytes:
+def packed(parts: WorkbookParts, compression: int = zipfile.ZIP_DEFLATED) -> bytes:
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w", compression, compresslevel=3) as archive:
         for name, data in parts.items():
@@ -57,7 +57,7 @@ def serialised(root: Any) -> bytes:
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
 
 
-def sheet_parts(parts: Parts) -> dict[str, str]:
+def sheet_parts(parts: WorkbookParts) -> dict[str, str]:
     """The name of the part that holds each sheet."""
     relations = parse(parts["xl/_rels/workbook.xml.rels"])
     targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
@@ -69,7 +69,7 @@ def sheet_parts(parts: Parts) -> dict[str, str]:
     return {name: part for name, part in found.items() if part in parts}
 
 
-def table_parts(parts: Parts, sheet_part: str) -> list[str]:
+def table_parts(parts: WorkbookParts, sheet_part: str) -> list[str]:
     """The name of the part that defines each of a sheet's formatted tables."""
     folder, name = posixpath.split(sheet_part)
     relations = parts.get(f"{folder}/_rels/{name}.rels")

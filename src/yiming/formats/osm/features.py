@@ -11,7 +11,7 @@ from yiming.formats.osm.tags import is_area
 from yiming.formats.osm.xml import xml_bounds, xml_objects
 
 
-class Feature(NamedTuple):
+class OsmFeature(NamedTuple):
     id: str
     tags: Tags
     geometry: shapely.Geometry | None
@@ -22,10 +22,10 @@ def read_bounds(path: Path) -> Bounds | None:
     return pbf_bounds(path) if _is_pbf(path) else xml_bounds(path)
 
 
-def read_features(path: Path, wanted: Wanted) -> list[Feature]:
+def read_features(path: Path, wanted: Wanted) -> list[OsmFeature]:
     """The named nodes, and the ways and relations, whose tags are `wanted`."""
     objects = pbf_objects(path, wanted) if _is_pbf(path) else xml_objects(path, wanted)
-    return [Feature(each.id, each.tags, _geometry(each)) for each in objects]
+    return [OsmFeature(each.id, each.tags, _geometry(each)) for each in objects]
 
 
 def _is_pbf(path: Path) -> bool:

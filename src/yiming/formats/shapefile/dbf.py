@@ -29,7 +29,7 @@ _DBASE_3 = 3
 Bytes = NDArray[np.uint8]
 
 
-class Field(NamedTuple):
+class DbfField(NamedTuple):
     name: bytes
     kind: bytes
     decimals: int
@@ -37,14 +37,14 @@ class Field(NamedTuple):
     """A row for each record, as wide as the field."""
 
 
-class Attributes(NamedTuple):
-    fields: list[Field]
+class DbfTable(NamedTuple):
+    fields: list[DbfField]
     is_live: NDArray[np.bool_]
     """False for each record that is marked as deleted, which readers pass over."""
     code_page: int
 
 
-def parse(data: bytes) -> Attributes:
+def parse(data: bytes) -> DbfTable:
     """Raises ValueError if the data is shorter than its header says."""
     if len(data) < _HEADER.size:
         raise ValueError("it has no header")
@@ -58,12 +58,12 @@ def parse(data: bytes) -> Attributes:
             break
         name, kind, width, decimals = _FIELD.unpack_from(data, at)
         cells = records[:, offset : offset + width]
-        fields.append(Field(name.partition(b"\0")[0], kind, decimals, cells))
+        fields.append(DbfField(name.partition(b"\0")[0], kind, decimals, cells))
         offset += width
-    return Attributes(fields, records[:, 0] != _DELETED, code_page)
+    return DbfTable(fields, records[:, 0] != _DELETED, code_page)
 
 
-def field_of(series: pl.Series, is_live: NDArray[np.bool_], least_width: int = 0) -> Field:
+def field_of(series: pl.Series, is_live: NDArray[np.bool_], least_width: int = 0) -> DbfField:
     """A column of text, numbers, dates or truth values as a field, with blanks in deleted rows."""
     decimals = 0
     if series.dtype == pl.Boolean:
@@ -84,10 +84,10 @@ def field_of(series: pl.Series, is_live: NDArray[np.bool_], least_width: int = 0
     cells = np.full((len(is_live), width), _SPACE, np.uint8)
     joined = b"".join([pad(cell, width) for cell in encoded])
     cells[is_live] = np.frombuffer(joined, np.uint8).reshape(len(encoded), width)
-    return Field(series.name.encode(), kind, decimals, cells)
+    return DbfField(series.name.encode(), kind, decimals, cells)
 
 
-def serialised(fields: Sequence[Field], is_live: NDArray[np.bool_]) -> bytes:
+def serialised(fields: Sequence[DbfField], is_live: NDArray[np.bool_]) -> bytes:
     start = _HEADER.size + len(fields) * _FIELD.size + len(_END_OF_FIELDS)
     row_bytes = 1 + sum(field.cells.shape[1] for field in fields)
     if max(start, row_bytes) >= 2**16:

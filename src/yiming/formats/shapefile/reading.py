@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from yiming.errors import InputError
 from yiming.formats.files import damaged, read_bytes, unknown_encoding, wrong_encoding
-from yiming.formats.layers import GDAL_ERRORS, Layer, read_layer, table_of_layers
+from yiming.formats.layers import GDAL_ERRORS, FeatureLayer, read_layer, table_of_layers
 from yiming.formats.shapefile import dbf
-from yiming.formats.table import Reading, Table
+from yiming.formats.table import ReadOptions, Table
 
 GEOMETRY_PARTS = (".shp", ".shx", ".prj", ".qpj", ".qix", ".sbn", ".sbx")
 """The parts that hold the shapes, their coordinate system and their indexes."""
@@ -26,9 +26,9 @@ class Shapefile(NamedTuple):
 
     name: str
     """Its file name, or its path within an archive."""
-    layer: Layer
+    layer: FeatureLayer
     geometry_parts: dict[str, bytes]
-    attributes: dbf.Attributes
+    attributes: dbf.DbfTable
 
 
 class Shapefiles(NamedTuple):
@@ -37,7 +37,7 @@ class Shapefiles(NamedTuple):
 
 
 def read_shapefiles(
-    paths: Mapping[str, Path], source: str, reading: Reading, archive: Path | None = None
+    paths: Mapping[str, Path], source: str, reading: ReadOptions, archive: Path | None = None
 ) -> Table:
     """Read shapefiles as the layers of one table. `paths` has each one's place under its name."""
     stems = Counter(path.stem for path in paths.values())

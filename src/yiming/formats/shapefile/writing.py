@@ -22,7 +22,7 @@ from yiming.formats.shapefile.reading import GEOMETRY_PARTS, Shapefile, Shapefil
 from yiming.formats.table import Shapes, Table
 from yiming.formats.wkb import Geometries, geometries_to_write, to_wkb
 
-Parts = dict[str, bytes]
+ShapefileParts = dict[str, bytes]
 """The files of one shapefile, by extension."""
 
 _KINDS = {0: "Point", 1: "LineString", 3: "Polygon", 4: "MultiPoint", 5: "LineString", 6: "Polygon"}
@@ -54,7 +54,7 @@ def older_parts(target: Path) -> list[Path]:
     return sorted(set(names) & set(target.parent.iterdir()))
 
 
-def shapefiles_of(table: Table, name: str) -> Iterator[tuple[str, Parts]]:
+def shapefiles_of(table: Table, name: str) -> Iterator[tuple[str, ShapefileParts]]:
     """Each shapefile to write: those that were read, or one for each kind of geometry."""
     if isinstance(table.original, Shapefiles):
         files = table.original.files
@@ -89,7 +89,7 @@ def _kinds(geometries: Geometries) -> list[str]:
     return [_KINDS.get(number, "Collection") for number in types.tolist()]
 
 
-def _geometry_parts(geometries: Geometries, kind: str, crs: str | None) -> Parts:
+def _geometry_parts(geometries: Geometries, kind: str, crs: str | None) -> ShapefileParts:
     """GDAL writes these, and may stop in silence on a full disk, so they are read back."""
     present = ~shapely.is_missing(geometries)
     has_z, has_m = shapely.has_z(geometries), shapely.has_m(geometries)
@@ -119,10 +119,10 @@ def _geometry_parts(geometries: Geometries, kind: str, crs: str | None) -> Parts
     return parts
 
 
-def _edited(file: Shapefile, changed: pl.DataFrame) -> Parts:
+def _edited(file: Shapefile, changed: pl.DataFrame) -> ShapefileParts:
     """The attributes that were read, with the changed columns set and any text in UTF-8."""
     is_live = file.attributes.is_live
-    fields: dict[str, list[dbf.Field]] = {}
+    fields: dict[str, list[dbf.DbfField]] = {}
     for series, field in zip(file.layer.frame, file.attributes.fields, strict=False):
         if series.dtype == pl.String and field.cells.max(initial=0) >= 0x80:
             fields[series.name] = _new_fields(series, is_live, field.cells.shape[1])
@@ -132,7 +132,7 @@ def _edited(file: Shapefile, changed: pl.DataFrame) -> Parts:
     return _attribute_parts([field for each in fields.values() for field in each], is_live)
 
 
-def _new_fields(series: pl.Series, is_live: Any, least_width: int = 0) -> list[dbf.Field]:
+def _new_fields(series: pl.Series, is_live: Any, least_width: int = 0) -> list[dbf.DbfField]:
     """A column as one field, or as several if its text is too long for one."""
     series = _fitted(series)
     if series.dtype == pl.String and series.str.contains("^ | $").any():
@@ -155,7 +155,7 @@ def _fitted(series: pl.Series) -> pl.Series:
     return series if fits else as_text(series)
 
 
-def _attribute_parts(fields: list[dbf.Field], is_live: Any) -> Parts:
+def _attribute_parts(fields: list[dbf.DbfField], is_live: Any) -> ShapefileParts:
     # Readers reject a file without fields.
     fields = fields or [dbf.field_of(pl.int_range(is_live.sum(), eager=True).alias("FID"), is_live)]
     names = [field.name.decode() for field in fields]
