@@ -88,7 +88,7 @@ def with_wkt(table: Table, cell_size: int = MAX_BYTES, *, always: bool = False) 
     texts = np.full(len(table), None)
     for name, mask in rows_by_system(shapes).items():
         rows = np.flatnonzero(mask)
-        own = Shapes([shapes.wkb[row] for row in rows], name)
+        own = Shapes([shapes.wkb[row] for row in rows.tolist()], name)
         if name and not name.startswith("EPSG:"):  # A cell has no room for a whole definition.
             geometries, name = wgs84_to_write(own), WGS84
         else:

@@ -216,7 +216,8 @@ def flat_column(series: pl.Series) -> pl.Series:
 
 def geometry_type(parts: Iterable[Shapes]) -> str:
     """The name of the one type that all shapes have, or "Unknown", which holds any."""
-    types, heights = set(), set()
+    types: set[int] = set()
+    heights: set[bool] = set()
     for shapes in parts:
         geometries = from_wkb(shapes.wkb)
         if shapely.has_m(geometries).any() or any(irregular_rows(shapes.wkb)):

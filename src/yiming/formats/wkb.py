@@ -72,7 +72,8 @@ def geometries_to_write(wkb: Sequence[bytes | None]) -> Geometries:
     geometries = from_wkb(wkb)
     if irregular_rows(wkb)[0]:
         report_loss("curves are approximated by straight segments")
-    if any(wkb[row] is not None for row in np.flatnonzero(shapely.is_missing(geometries))):
+    missing = np.flatnonzero(shapely.is_missing(geometries)).tolist()
+    if any(wkb[row] is not None for row in missing):
         report_unreadable()
     return geometries
 
