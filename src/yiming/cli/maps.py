@@ -32,7 +32,7 @@ Legend = Annotated[bool, typer.Option("--legend/--no-legend", help="Explain a sh
 @app.command("map")
 def draw(
     source: Annotated[str, typer.Option("-i", "--input", help="Any file with positions, or -.")],
-    target: Annotated[Path, typer.Option("-o", "--output", help=".html, .png, .svg or .pdf.")],
+    target: Annotated[Path, typer.Option("-o", "--output", help=".html, .png, .svg, .pdf or .pmtiles.")],
     title: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
     credit: Annotated[str | None, typer.Option(help="Whom to name for the data.")] = None,
     bbox: Box = None,

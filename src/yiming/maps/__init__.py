@@ -1,4 +1,4 @@
-"""Bilingual maps of a table of places: one web page, or a sheet for print."""
+"""Bilingual maps of a table of places: one web page, a sheet for print, or vector tiles."""
 
 from __future__ import annotations
 
@@ -23,13 +23,14 @@ __all__ = ["MAX_ROWS", "SheetOptions", "check_map_output", "draw_map", "read_sce
 MAX_ROWS = 1_000_000
 _SHEETS = (".png", ".svg", ".pdf")
 _PAGES = (".html", ".htm")
+_TILES = ".pmtiles"
 
 
 def check_map_output(path: AnyPath, options: SheetOptions = SheetOptions()) -> None:  # noqa: B008
     """Refuse a map that cannot be drawn here, before the work of translating its names."""
     suffix = Path(path).suffix.lower()
-    if suffix not in _PAGES + _SHEETS:
-        raise InputError(f"cannot draw {path}; end its name in .html, .png, .svg or .pdf")
+    if suffix not in (*_PAGES, *_SHEETS, _TILES):
+        raise InputError(f"cannot draw {path}; end its name in .html, .png, .svg, .pdf or .pmtiles")
     check_output(path)
     options.check()
     if suffix in _SHEETS:
@@ -121,7 +122,7 @@ def draw_map(
     grid: bool = False,
     legend: bool = True,
 ) -> None:
-    """Draw a table, or a file of places, as .html, .png, .svg or .pdf.
+    """Draw a table, or a file of places, as .html, .png, .svg, .pdf or .pmtiles.
 
     Every decision applies: the translator's, the file's own and those kept beside it. A table that
     is translated keeps its drafts unless `redraft` is set, as it is by default with a `translator`.
@@ -154,6 +155,12 @@ def draw_map(
             from yiming.maps.web import page_of
 
             file.write_text(page_of(scene), encoding="utf-8")
+        elif file.suffix.lower() == _TILES:
+            from yiming.maps.maplibre import write_maplibre_style
+            from yiming.maps.tiles import write_tiles
+
+            write_tiles(scene, file)
+            write_maplibre_style(scene, file)
         else:
             from yiming.maps.printing import print_sheet
 

@@ -33,6 +33,12 @@ def mercator(points: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.column_stack([EARTH_RADIUS * x, EARTH_RADIUS * np.arcsinh(np.tan(y))])
 
 
+def degrees(metres: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The inverse of `mercator`."""
+    x, y = (metres / EARTH_RADIUS).T
+    return np.degrees(np.column_stack([x, np.arctan(np.sinh(y))]))
+
+
 def stretch_at(northing: float) -> float:
     """How many metres of the projection stand for one on the ground."""
     return math.cosh(northing / EARTH_RADIUS)
