@@ -1,7 +1,9 @@
 import pytest
 
 from yiming.errors import InputError
+from yiming.names.datafiles import read_rows
 from yiming.names.gazetteer import AMBIGUOUS, ID_MISMATCH, ID_UNCHECKED, Gazetteer, GazetteerHit
+from yiming.names.recorded import recorded_forms
 from yiming.names.records import Place
 from yiming.names.words import name_words
 
@@ -164,3 +166,148 @@ def test_a_real_download(shared_data):
 def test_a_file_without_pairs_of_names_is_refused(own, text):
     with pytest.raises(InputError, match=r"no Chinese names.*name and name_zh"):
         own(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "category", "expected"),
+    [
+        ("McDonalds", "amenity=fast_food", "麦当劳"),
+        ("The Home Depot", "building=retail", "家得宝"),
+        ("Starbucks", "", "星巴克"),
+        ("Chase", "amenity=bank", "大通银行"),
+        ("Shell", "gas station", "壳牌加油站"),
+        ("Wawa", "shop=convenience", "Wawa便利店"),
+        ("Subway", "restaurant", "赛百味"),
+        ("Subway", "", None),
+        ("Subway", "highway=footway", None),
+        ("Chase", "town", None),
+        ("Kodak", "place=village", None),
+        ("Roger's", "shop=hairdresser", None),
+        ("Tesco", "amenity=fuel", None),
+    ],
+)
+def test_a_chain_is_matched_in_its_trade(shipped, name, category, expected):
+    hit = shipped.lookup(Place(name, category, "US"))
+    assert (hit and hit.name_zh) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "category", "expected"),
+    [
+        ("Chase Bank", "", {"Chase": "大通"}),
+        ("Hilton Garden Inn Downtown", "tourism=hotel", {"Hilton Garden Inn": "希尔顿花园酒店"}),
+        ("Harborside Marriott", "hotel", {"Marriott": "万豪"}),
+        ("Tesco", "amenity=fuel", {"Tesco": "乐购"}),
+        ("Boots Pharmacy", "amenity=pharmacy", {"Boots": "博姿"}),
+        ("Walmart Drive Thru", "building=yes", {"Walmart": "沃尔玛"}),
+        ("British Museum Shop", "shop=gift", {"British Museum": "大英博物馆"}),
+        ("Marriott Street", "", {}),
+        ("Starbucks Lane", "", {}),
+        ("Walmart Access", "highway=service", {}),
+        ("Marriott Library", "amenity=library", {}),
+        ("Hilton Head Inn", "tourism=hotel", {}),
+        ("Ford Street Garage", "shop=car_repair", {}),
+        ("Harrison Ford Motors", "shop=florist", {}),
+        ("Next Door Clothes", "shop=clothes", {}),
+        ("Old Temple Church", "", {}),
+    ],
+)
+def test_chains_and_landmarks_inside_names(shipped, name, category, expected):
+    assert shipped.contained(name_words(name), "GB", category) == expected
+
+
+def test_a_brands_id_settles_a_doubt_but_renames_nothing(shipped):
+    subway = "Q244457"
+    assert shipped.lookup(Place("Subway", brand=subway)).name_zh == "赛百味"
+    assert shipped.contained(("Subway", "Airside"), brand=subway) == {"Subway": "赛百味"}
+    assert shipped.lookup(Place("Dorvin Deli", "restaurant", brand=subway)) is None
+
+
+def test_a_wikidata_id_finds_a_landmark_under_a_shorter_name(shipped):
+    cathedral = Place("St Paul's", "building=yes", wikidata="Q173882")
+    assert shipped.lookup(cathedral).name_zh == "圣保罗大教堂"
+    assert shipped.lookup(cathedral._replace(wikidata="")) is None
+    assert shipped.lookup(cathedral._replace(name="St Paul's Crypt")) is None
+    assert shipped.lookup(cathedral._replace(category="highway=bus_stop")) is None
+
+
+@pytest.mark.parametrize(
+    ("place", "expected"),
+    [
+        (Place("The British Museum", "tourism=attraction", "GB"), "大英博物馆"),
+        (Place("Temple Church", "amenity=place_of_worship", "US"), None),
+        (Place("Nile River", "stream", "NZ"), None),
+        (Place("Bank", "railway=station", "GB", city="London"), "银行站"),
+        (Place("Bank", "amenity=pub", "GB", city="London"), None),
+        (Place("Park Lane", "road", "GB", city="London"), "公园巷"),
+        (Place("Park Lane", "road", "GB"), None),
+        (Place("Flushing", "town", "US"), "法拉盛"),
+        (Place("Flushing", "town", "US", city="elsewhere"), None),
+    ],
+)
+def test_a_landmark_is_kept_from_its_namesakes(shipped, place, expected):
+    hit = shipped.lookup(place)
+    assert (hit and hit.name_zh) == expected
+
+
+@pytest.mark.parametrize(
+    ("forms", "christchurch", "san_francisco"),
+    [
+        ("usual", "克赖斯特彻奇", "旧金山"),
+        ("standard", "克赖斯特彻奇", "圣弗朗西斯科"),
+        ("popular", "基督城", "旧金山"),
+    ],
+)
+def test_standard_and_popular_forms(forms, christchurch, san_francisco):
+    gazetteer = Gazetteer.load(forms=forms)
+    hit = gazetteer.lookup(Place("Christchurch", "city", "NZ"))
+    assert hit.name_zh == gazetteer.specific("Christchurch", "NZ") == christchurch
+    assert {hit.name_zh, *hit.alternatives} == {"克赖斯特彻奇", "基督城"}
+    assert gazetteer.contained(name_words("San Francisco Zoo")) == {"San Francisco": san_francisco}
+
+
+def test_each_pair_of_forms_is_of_a_shipped_place():
+    standard, popular = Gazetteer.load(forms="standard"), Gazetteer.load(forms="popular")
+    for name, *forms in read_rows("popular-forms.tsv"):
+        for gazetteer, form in zip((standard, popular), forms, strict=True):
+            hits = (gazetteer.lookup(Place(name, "", code)) for code in ("US", "GB", "CA", "NZ"))
+            found = [hit.name_zh for hit in hits if hit] + [gazetteer.specific(name) or ""]
+            assert any(form in text for text in found), name
+
+
+def test_the_users_words_and_features_hold_inside_longer_names(own):
+    gazetteer = own(
+        "name,category,name_zh\nZest,,泽斯特\nDorvin,town,多文\nCommerce,town,科默斯\n"
+        "Park,town,帕克\nLake Kelpan,lake,凯潘湖\n",
+        shipped=False,
+    )
+    names = ["Zest Cafe", "Dorvin Park", "Department of Commerce", "Lake Kelpan Road"]
+    assert [gazetteer.contained(name_words(name)) for name in names] == [
+        {"Zest": "泽斯特"},
+        {"Dorvin": "多文"},
+        {},
+        {"Lake Kelpan": "凯潘湖"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "english", "expected"),
+    [
+        ("马林/馬林", "Marlin", ("马林",)),
+        ("凯尔潘;凱爾班", "Kelpan", ("凯尔潘", "凯尔班")),
+        ("塔文 (柴郡)", "Tarvin", ("塔文",)),
+        ("科瓦爾, 俄勒岡州", "Corvale", ("科瓦尔",)),
+        ("多尔文 Dorvin", "Dorvin", ("多尔文",)),
+        ("Dorvin Park 多尔文公园", "Dorvin Park", ("多尔文公园",)),
+        ("凯尔 潘", "Kelpan", ("凯尔潘",)),
+        ("約翰 ‧ 繆爾", "John Muir", ("约翰·缪尔",)),
+        ("乾多斯", "Chandos", ("乾多斯",)),
+        ("Wawa 便利店", "Wawa", ("Wawa 便利店",)),
+        ("刚果（金）", "DR Congo", ("刚果（金）",)),
+        ("奥拉基/库克山", "Aoraki/Mount Cook", ("奥拉基/库克山",)),
+        ("米尔溪（北支）", "Mill Creek (North Fork)", ("米尔溪（北支）",)),
+        ("n/a", "Dorvin", ()),
+    ],
+)
+def test_recorded_chinese_is_tidied(cell, english, expected):
+    assert recorded_forms(cell, english) == expected

@@ -37,7 +37,7 @@ def test_renderings_are_simplified_chinese():
     texts |= set(PERSONAL_NAMES.values())
     texts |= {text for row in read_rows("gazetteer.tsv") for text in split_cell(row[2])}
     texts |= {row[1] for row in read_rows("gazetteer-words.tsv")}
-    assert [text for text in texts if not re.fullmatch(f"[{HAN}·（）-]*", text)] == []
+    assert [text for text in texts if not re.fullmatch(f"[{HAN}0-9A-Z&·（）-]*", text)] == []
     assert [text for text in texts if simplified(text) != text] == []
 
 

@@ -41,6 +41,10 @@ CHINESE_COLUMNS = (
     "name_zho", "name:zh-Hant",
     "name:zh-TW", "name:zh-HK", "中文名称", "中文名", "中文", "译名",
 )  # fmt: skip
+_WIKIDATA_COLUMNS = {
+    "wikidata": ("wikidata", "wikidata_id", "wikidataid", "wd_id", "wof:concordances.wd:id"),
+    "brand:wikidata": ("brand:wikidata", "brand_wiki", "brand.wikidata"),
+}
 # Columns that OpenStreetMap exports have for its keys, whose values need the key to be understood.
 _OSM_KEYS = ("place", "highway", "railway", "waterway", "natural", "amenity", "leisure", "shop")
 # Overture nests its values. A path such as names.primary is a column and the keys inside it.
@@ -131,6 +135,25 @@ def ids_in(table: Table, given: str | None = None) -> list[str]:
         # Each layer of a GeoPackage or a geodatabase numbers its features from 1.
         return [f"{layer}/{fid}" for layer, fid in zip(table.texts("layer"), ids, strict=True)]
     return ids
+
+
+def wikidata_ids_in(table: Table) -> tuple[list[str], list[str]]:
+    """Each row's own id in Wikidata, and that of its brand."""
+    found = [first_filled(table, _paths_in(table, usual)) for usual in _WIKIDATA_COLUMNS.values()]
+    if table.matching(["tags", "other_tags", "all_tags"]):
+        tags = tags_in(table, _WIKIDATA_COLUMNS)
+        found = [
+            [cell or row.get(key, "") for cell, row in zip(cells, tags, strict=True)]
+            for key, cells in zip(_WIKIDATA_COLUMNS, found, strict=True)
+        ]
+    own, brands = ([cell and _wikidata_id(cell) for cell in cells] for cells in found)
+    return own, brands
+
+
+def _wikidata_id(cell: str) -> str:
+    """The id in Q42 or in a link to it. A cell that lists several says nothing sure."""
+    match = re.fullmatch(r"(?:\S*wikidata\.org/\w+/)?(Q[1-9][0-9]{0,11})", cell.strip(), re.I)
+    return match[1].upper() if match else ""
 
 
 def chinese_names_in(table: Table, besides: str = "") -> list[str]:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from yiming.errors import InputError
 from yiming.names.categories import category_of
-from yiming.names.chinese import is_chinese, simplified
+from yiming.names.chinese import simplified
 from yiming.names.countries import country_code
+from yiming.names.datafiles import split_cell
+from yiming.names.recorded import recorded_forms
+from yiming.names.records import Place
 from yiming.names.words import fold
 
 if TYPE_CHECKING:
@@ -24,11 +28,9 @@ _CHINESE_TAGS = ("zh-cn", "zh-hans", "zh-hans-cn", "zh-sg", "zh", "cmn", "zh-han
 _CODE_TAGS = (
     "post", "iata", "icao", "faac", "tcid", "unlc", "wkdt", "abbr", "uicn", "nuts", "lauc",
 )  # fmt: skip
-_QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]\s*$")
-_DOTS = re.compile(r"\s*[·•‧・･∙]\s*")
 
 
-class Entry(NamedTuple):
+class GazetteerEntry(NamedTuple):
     """A name, and the features that it holds for: any, where a tuple is empty."""
 
     name: str
@@ -37,24 +39,29 @@ class Entry(NamedTuple):
     categories: tuple[str, ...] = ()
     countries: tuple[str, ...] = ()
     needs_country: bool = False
+    city: str = ""
+    """The only city in which it holds."""
 
 
-class Feature(NamedTuple):
+class GazetteerFeature(NamedTuple):
     """One feature's Chinese, and the names by which to check that an id means that feature."""
 
     id: str
     chinese: tuple[str, ...]
     names: tuple[str, ...]
+    is_wikidata: bool = False
 
 
-def read_gazetteer(path: Path, encoding: str | None = None) -> tuple[list[Entry], list[Feature]]:
+def read_gazetteer(
+    path: Path, encoding: str | None = None
+) -> tuple[list[GazetteerEntry], list[GazetteerFeature]]:
     """What a file holds, to be matched by name and by id."""
     from yiming.names.columns import NAME_COLUMNS
     from yiming.names.tables import read_place_parts
 
     parts = read_place_parts(path, encoding=encoding)
-    entries: list[Entry] = []
-    features: list[Feature] = []
+    entries: list[GazetteerEntry] = []
+    features: list[GazetteerFeature] = []
     if len(parts[0].matching(["geonameid", "isolanguage", "alternate_name"])) == 3:
         features = _alternate_names(parts)
     elif parts[0].matching(NAME_COLUMNS):
@@ -67,36 +74,34 @@ def read_gazetteer(path: Path, encoding: str | None = None) -> tuple[list[Entry]
     return entries, features
 
 
-def tidy_chinese(text: str) -> str:
-    """A recorded name, simplified and without a bracketed qualifier; "" if it is not Chinese."""
-    text = _DOTS.sub("·", text.strip())
-    text = _QUALIFIER.sub("", text) or text
-    return simplified(text) if is_chinese(text) else ""
-
-
-def _forms(texts: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(tidy_chinese, texts))))
-
-
 def _if_any(text: str) -> tuple[str, ...]:
     return (text,) if text else ()
 
 
-def _named_rows(parts: Parts) -> tuple[list[Entry], list[Feature]]:
-    from yiming.names.tables import places_of
-
+def _named_rows(parts: Parts) -> tuple[list[GazetteerEntry], list[GazetteerFeature]]:
     entries, features = [], []
-    for place in (place for table in parts for place in places_of(table)):
-        if not (chinese := _forms(re.split("[|;；]", place.name_zh))):
+    for place, aliases in (row for table in parts for row in _places_and_aliases(table)):
+        if not (chinese := recorded_forms(place.name_zh, place.name)):
             continue
         # An unknown category or country still keeps the entry from features of a known one.
         category = category_of(place.category) or place.category.lower()
         country = country_code(place.country) or place.country.upper()
-        if place.name:
-            entries.append(Entry(place.name, chinese, _if_any(category), _if_any(country)))
+        # A label from Wikidata has no category or country to keep it from namesakes.
+        if place.name and (category or country or not place.wikidata):
+            entries.append(GazetteerEntry(place.name, chinese, _if_any(category), _if_any(country)))
+        names = (*_if_any(place.name), *split_cell(aliases))
         if place.id:
-            features.append(Feature(place.id, chinese, _if_any(place.name)))
+            features.append(GazetteerFeature(place.id, chinese, names))
+        if place.wikidata:
+            features.append(GazetteerFeature(place.wikidata, chinese, names, is_wikidata=True))
     return entries, features
+
+
+def _places_and_aliases(table: Table) -> Iterator[tuple[Place, str]]:
+    from yiming.names.columns import first_filled
+    from yiming.names.tables import places_of
+
+    return zip(places_of(table), first_filled(table, table.matching(["aliases"])), strict=True)
 
 
 def _alternate_rows(table: Table) -> pl.DataFrame:
@@ -117,7 +122,7 @@ def _alternate_rows(table: Table) -> pl.DataFrame:
     )
 
 
-def _alternate_names(parts: Parts) -> list[Feature]:
+def _alternate_names(parts: Parts) -> list[GazetteerFeature]:
     """The features that have a current, formal Chinese name. Only their rows are kept in memory."""
     import polars as pl
 
@@ -136,7 +141,11 @@ def _alternate_names(parts: Parts) -> list[Feature]:
         if name and fold(name).isascii():
             names[feature].append(name)
     features = (
-        Feature(feature, _forms([name for *_, name in sorted(found)]), tuple(names[feature]))
+        GazetteerFeature(
+            feature,
+            recorded_forms("|".join(row[-1] for row in sorted(found))),
+            tuple(names[feature]),
+        )
         for feature, found in ranked.items()
     )
     return [feature for feature in features if feature.chinese]

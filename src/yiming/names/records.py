@@ -17,6 +17,12 @@ class Place(NamedTuple):
     """The name's local meaning, for a language model."""
     decided: str = ""
     """The Chinese name that an editor settled for this very feature. The translator fills it in."""
+    wikidata: str = ""
+    """The feature's own id in Wikidata, such as Q62408."""
+    brand: str = ""
+    """The Wikidata id of the chain that it is a branch of."""
+    city: str = ""
+    """The gazetteer's city that holds its position, or "elsewhere". The translator fills it in."""
 
 
 Bounds = tuple[float, float, float, float]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from yiming.formats import Table, read_parts, read_table
@@ -16,6 +17,7 @@ from yiming.names.columns import (
     first_filled,
     ids_in,
     names_in,
+    wikidata_ids_in,
 )
 from yiming.names.records import Place, Source, Translation
 
@@ -86,6 +88,8 @@ def places_of(
             ids_in(table, columns.id),
             _existing_names(table),
             first_filled(table, filter(None, [meaning])),
+            repeat(""),
+            *wikidata_ids_in(table),
         )
     )
 

@@ -72,12 +72,18 @@ class Batch:
         return found.translation
 
     def _read(
-        self, name: str, category: str, country: str, note: str, derivation: Derivation | None
+        self,
+        name: str,
+        category: str,
+        country: str,
+        note: str,
+        derivation: Derivation | None,
+        brand: str = "",
     ) -> NameToDraft:
         """Parse a name with the words fixed that the gazetteer, glossary or origin settle."""
         parsed, code = parse_name(name, category, country), country_code(country)
         own = self._glossary.contained(parsed.words, category, country)
-        fixed = overlaid(self._gazetteer.contained(parsed.words, code), own)
+        fixed = overlaid(self._gazetteer.contained(parsed.words, code, category, brand), own)
         # The editor's rendering of a longer run of words outranks the origin's.
         if derivation and not any(
             holds(run, derivation.part) for run in own.keys() - {derivation.part}
@@ -91,7 +97,7 @@ class Batch:
         names = {}
         for row, derivation in derivations.items():
             place = self._places[row]
-            names[row] = self._name_to_draft(*place[:3], place.note, derivation)
+            names[row] = self._name_to_draft(*place[:3], place.note, derivation, place.brand)
         self._drafted |= names
         self._results |= zip(names, self._composer.compose(list(names.values())), strict=True)
 
@@ -110,7 +116,7 @@ class Batch:
         for (link, derivation), text in zip(borrowed.items(), texts, strict=True):
             row = link.derived
             result = self._results[row]._replace(origin=derivation.origin, link=text)
-            if derivation.part_zh not in _simplified_name(result):
+            if derivation.part_zh not in result.name_zh:
                 self._flags[row].append(Flag.CONTRADICTS_ORIGIN)
             elif row in self._drafted:
                 result = self._as_derived(result, alone[link], link)
@@ -127,7 +133,7 @@ class Batch:
         origin, answer = self._places[link.origin], self._results[link.origin]
         if Source.NONE in (answer.source, self._results[link.derived].source):
             return None
-        origin_zh = _simplified_name(answer)
+        origin_zh = answer.name_zh
         if found := self._borrow(Place(*origin[:3]), origin_zh, link.part, link.relation):
             return found
         # The origin's other words blur where the part ends; its usual form may stand there.
@@ -148,7 +154,3 @@ class Batch:
             confidence = max(confidence, alone.confidence)
         derived = held._replace(source=Source.DERIVED, confidence=confidence)
         return with_alternatives(derived, alone.name_zh)
-
-
-def _simplified_name(result: Translation) -> str:
-    return result.alternatives[0] if Flag.TRADITIONAL in result.flags else result.name_zh

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from yiming.names.chinese import is_chinese, simplified
+from yiming.names.chinese import is_chinese
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
 from yiming.names.places import LONGEST_NAME
+from yiming.names.recorded import is_traditional, recorded_forms
 from yiming.names.records import Place, Source, Translation
 from yiming.names.words import name_words
 from yiming.translator.checks import untranslatable
@@ -34,7 +35,7 @@ def look_up(place: Place, glossary: Glossary, gazetteer: Gazetteer) -> Found:
             return Found(Translation(entry.name_zh, Source.GLOSSARY, 1.0), flags)
     unfit = untranslatable(place.name)
     if is_chinese(place.name_zh) and not (unfit and place.name_zh == place.name):
-        return Found(_existing(place.name_zh), flags + (unfit.flags if unfit else ()))
+        return Found(_existing(place), flags + (unfit.flags if unfit else ()))
     if unfit or not (hit := gazetteer.lookup(place)):
         return Found(unfit, flags)
     flags += hit.flags
@@ -50,9 +51,10 @@ def _overrules(glossary: Glossary, place: Place, conventional: str) -> bool:
     return not all(chinese in conventional for chinese in fixed.values())
 
 
-def _existing(name_zh: str) -> Translation:
-    """A row's own Chinese name. For one in traditional characters, the simplified is offered."""
-    converted = simplified(name_zh)
-    if converted == name_zh:
-        return Translation(name_zh, Source.EXISTING, 1.0)
-    return Translation(name_zh, Source.EXISTING, _DOUBTED, (converted,), flags=(Flag.TRADITIONAL,))
+def _existing(place: Place) -> Translation:
+    """A row's own Chinese name, tidied. One in traditional characters may be Taiwan's wording."""
+    name_zh, *others = recorded_forms(place.name_zh, place.name) or [place.name_zh]
+    if name_zh in place.name_zh or not is_traditional(place.name_zh):
+        return with_alternatives(Translation(name_zh, Source.EXISTING, 1.0), *others)
+    doubted = Translation(name_zh, Source.EXISTING, _DOUBTED, flags=(Flag.TRADITIONAL,))
+    return with_alternatives(doubted, *others)
