@@ -18,7 +18,7 @@ from yiming.formats.files import file_versions
 from yiming.llm import decoding
 from yiming.llm.backend import Backend
 from yiming.llm.cache import AnswerCache
-from yiming.llm.hardware import training_dtype, use_onednn
+from yiming.llm.hardware import training_dtype
 from yiming.llm.reply import Reply, without_thinking
 
 ADAPTER_CONFIG = "adapter_config.json"
@@ -62,8 +62,6 @@ class LocalModel(Backend):
         load = _load_adapter if Path(name, ADAPTER_CONFIG).is_file() else _load_model
         with _loading(name):
             network, tokenizer, revision = load(name, dtype)
-        if device == "cpu" and not training:
-            use_onednn(network)
         return cls(name, network.to(device).eval(), tokenizer, revision, cache)
 
     def prompt_tokens(self, prompts: Sequence[str]) -> list[list[int]]:
