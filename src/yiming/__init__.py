@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from yiming.review import export_reviewed as export_reviewed
     from yiming.review import import_sheet as import_sheet
     from yiming.review import open_review as open_review
+    from yiming.training.compact.api import adapt_compact as adapt_compact
+    from yiming.training.compact.api import train_compact as train_compact
     from yiming.translator import Translator as Translator
     from yiming.translator import translate as translate
     from yiming.translator import translate_file as translate_file
@@ -56,6 +58,7 @@ _HOMES = {
     "Translation": "names.records",
     "Translator": "translator",
     "YimingError": "errors",
+    "adapt_compact": "training.compact.api",
     "agree_file": "evaluation.curation.steps",
     "assign_file": "evaluation.curation.steps",
     "build_graph": "translator.graphs",
@@ -76,6 +79,7 @@ _HOMES = {
     "run_bench": "evaluation.bench.run",
     "score": "evaluation.scoring",
     "score_files": "evaluation.scoring",
+    "train_compact": "training.compact.api",
     "translate": "translator",
     "translate_file": "translator",
     "write_report": "evaluation.report",

@@ -3,6 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -19,8 +20,8 @@ def engine():
     return CompactEngine()
 
 
-def test_the_shipped_model_is_at_most_15_mb():
-    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 15_000_000
+def test_the_shipped_model_is_at_most_20_mb():
+    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 20_000_000
 
 
 def test_candidates_come_best_first_with_chances_that_leave_room_for_none(engine):
@@ -49,6 +50,26 @@ def test_an_answer_does_not_depend_on_its_batch(engine):
     assert engine.answer(queries) == [engine.answer([query])[0] for query in queries]
 
 
+def test_an_english_word_is_the_same_in_every_english_speaking_country(engine):
+    words = ["Pasture", "Endeavour", "Kate", "Home", "Pine", "Mine", "Tomato", "Quorbleton"]
+    home = engine.answer([Query(word, country="US") for word in words])
+    for country in ("NZ", "GB", "AU", ""):
+        assert engine.answer([Query(word, country=country) for word in words]) == home
+
+
+@pytest.mark.parametrize(
+    ("word", "chinese"), [("Mangatoro", "芒阿托罗"), ("Pūkerua", "普凯鲁阿"), ("Te", "蒂")]
+)
+def test_a_maori_word_is_read_as_maori(engine, word, chinese):
+    assert engine.answer([Query(word, country="NZ")])[0][0].text == chinese
+
+
+def test_an_engine_of_version_0_1_gives_the_answers_that_it_gave():
+    released = CompactEngine(Path(__file__).parents[1] / "released/engine")
+    [[best, *_]] = released.answer([Query("Talquin", country="US")])
+    assert (best.text, round(best.probability, 1)) == ("塔尔昆", 0.8)
+
+
 def test_a_prompt_too_long_for_the_model_has_no_answer(engine):
     assert engine.answer([Query("Llan" * 60)]) == [[]]
 
@@ -56,7 +77,7 @@ def test_a_prompt_too_long_for_the_model_has_no_answer(engine):
 def test_one_name_needs_neither_pytorch_nor_the_file_libraries():
     code = "import sys, yiming; yiming.translate('Lake Talquin'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "ctranslate2" in loaded
+    assert "ctranslate2._ext" in loaded
     assert not {"torch", "transformers", "polars", "shapely"}.intersection(loaded)
 
 
@@ -65,6 +86,6 @@ def test_a_damaged_or_later_model_is_refused(tmp_path):
     (folder / "model.bin").write_bytes((SHIPPED / "model.bin").read_bytes()[:1000])
     with pytest.raises(InputError, match="damaged"):
         choose_engine(str(folder)).engine.answer([Query("Talquin")])
-    (folder / "yiming.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="format 2; upgrade"):
+    (folder / "yiming.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(InputError, match="format 3, from a later version"):
         choose_engine(str(folder))

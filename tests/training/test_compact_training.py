@@ -1,8 +1,11 @@
 import random
+import shutil
+import struct
+from pathlib import Path
 
 import pytest
 
-from yiming import Translator
+from yiming import Translator, adapt_compact
 from yiming.engines.compact import SHIPPED, CompactEngine
 from yiming.errors import InputError
 from yiming.names.prompts import Query
@@ -10,12 +13,14 @@ from yiming.training.pairs import Pair, read_train_and_dev, split_pairs
 
 pytest.importorskip("torch", reason="the models extra is not installed")
 
-from yiming.training.compact import model, scratch
-from yiming.training.compact.adaptation import adapt_compact
+from yiming.training.compact import mixture, model, scratch
+from yiming.training.compact.adaptation import adapt_to_pairs
 from yiming.training.compact.cleaning import clean_words
 from yiming.training.compact.network import PooledDropout
-from yiming.training.compact.settings import Schedule, Shape
+from yiming.training.compact.settings import Distillation, Schedule, Shape
 
+ROOT = Path(__file__).parents[2]
+RELEASED = ROOT / "tests/released/engine"
 TINY = Shape(width=64, encoder_layers=1, decoder_layers=1, feed_forward=128, heads=2)
 
 
@@ -31,6 +36,7 @@ def test_cleaning_keeps_transcriptions_word_by_word_and_drops_noise(standard):
         pair("Dean", "院长"),
         pair("Atherton", "加利福尼亚州"),
         pair("Ocracoke", "奥克拉寇克"),
+        pair("Northwest", "西北", "", support=9),
         pair("Bennet", "贝内特市"),
         pair("Carter Grove", "卡特格罗夫"),
         pair("Lake Marlow", "马洛湖", "lake"),
@@ -95,7 +101,7 @@ def test_training_learns_and_a_stopped_run_resumes_to_the_same_weights(tmp_path,
     schedule = Schedule(steps=80, batch=32, rate=1e-2, dropout=0.0, checkpoint_every=40)
 
     def train(folder, schedule=schedule):
-        scratch.train_compact(PAIRS, PAIRS, tmp_path / folder, shape=TINY, schedule=schedule)
+        scratch.train_on_pairs(PAIRS, PAIRS, tmp_path / folder, shape=TINY, schedule=schedule)
 
     def stop(*_):
         raise KeyboardInterrupt
@@ -120,10 +126,44 @@ def test_training_learns_and_a_stopped_run_resumes_to_the_same_weights(tmp_path,
 def test_adapting_learns_a_users_forms_and_keeps_the_rest(tmp_path):
     own = [pair("Talquin", "陶昆"), pair("Brindle", "卜林多")]
     schedule = Schedule(steps=25, batch=24, rate=1e-3)
-    before, after = adapt_compact(own, own, tmp_path, schedule=schedule)
+    _, before, after = adapt_to_pairs(own, own, tmp_path, schedule=schedule)
     assert (before["exact"], after["exact"]) == (0, 100)
     others = [Query(word) for word in ("Parker", "Hampton", "Nelson")]
     answers = [
         [best.text for best, *_ in CompactEngine(f).answer(others)] for f in (SHIPPED, tmp_path)
     ]
     assert answers[0] == answers[1]
+
+
+def test_a_student_learns_from_its_teachers_and_stores_their_answers(tmp_path, monkeypatch):
+    monkeypatch.setattr(mixture, "listed_words", lambda: ["benton", "denton"])
+    monkeypatch.setattr(mixture, "LEXICON", ())
+    monkeypatch.setattr(mixture, "_MADE_UP", 4)
+    monkeypatch.setattr(mixture, "_WORD_SHARES", {"English words": 1.0})
+    monkeypatch.setattr(mixture, "_STUDENT_SHARES", {})
+    schedule = Schedule(steps=30, batch=16, rate=1e-2, dropout=0.0, halfway_share=0.0)
+    teachers = Distillation(2, TINY, schedule)
+    scratch.train_on_pairs(
+        PAIRS, PAIRS, tmp_path, shape=TINY, schedule=schedule, distillation=teachers
+    )
+    assert not list(tmp_path.glob("*.pt"))
+    [found] = CompactEngine(tmp_path).runtime.search([Query("Benton")])
+    assert max(found, key=found.get) == "本顿"
+
+    (tmp_path / "model.bin").unlink()
+    [stored] = CompactEngine(tmp_path).answer([Query("MARLOW", country="GB")])
+    assert stored[0].text == "马洛"
+
+
+def test_an_engine_of_version_0_1_can_be_adapted(tmp_path):
+    approved = str(ROOT / "examples/approved.csv")
+    scores = adapt_compact(approved, str(tmp_path), base=str(RELEASED), steps=2)
+    assert scores.held_out == 2
+    assert CompactEngine(tmp_path).answer([Query("Talquin")])[0]
+
+
+def test_a_model_file_of_another_version_is_not_parsed(tmp_path):
+    base = shutil.copytree(RELEASED, tmp_path / "base")
+    (base / "model.bin").write_bytes(struct.pack("I", 5) + (base / "model.bin").read_bytes()[4:])
+    with pytest.raises(InputError, match="version 5 of CTranslate2's format"):
+        adapt_to_pairs(PAIRS, [], tmp_path / "new", base=base)

@@ -32,22 +32,27 @@ def compact(
     variant: Prompt = None,
     steps: Steps = 4600,
     batch: Annotated[int, typer.Option(help="Examples in a step.")] = 512,
+    teachers: Annotated[
+        int, typer.Option(help="Distil from this many larger models; slow without a GPU.")
+    ] = 0,
     checkpoint_every: int = 500,
     seed: int = 0,
     encoding: options.Encoding = None,
 ) -> None:
     """Train the compact model from nothing. Run it again to resume."""
-    require_extra("models", "torch")
-    from yiming.names.prompts import DEFAULT_VARIANT, Variant
-    from yiming.training.compact.scratch import train_compact
-    from yiming.training.compact.settings import Schedule
-    from yiming.training.pairs import read_train_and_dev
+    from yiming.training.compact.api import train_compact
 
     train_compact(
-        *read_train_and_dev(tables, dev, encoding=encoding),
+        tables,
         folder,
-        variant=Variant.parse(variant) if variant else DEFAULT_VARIANT,
-        schedule=Schedule(steps, batch, checkpoint_every=checkpoint_every, seed=seed),
+        dev=dev,
+        variant=variant,
+        steps=steps,
+        batch=batch,
+        teachers=teachers,
+        checkpoint_every=checkpoint_every,
+        seed=seed,
+        encoding=encoding,
     )
 
 
@@ -63,21 +68,13 @@ def adapt(
     encoding: options.Encoding = None,
 ) -> None:
     """Teach the compact model your approved names, in minutes on a CPU."""
-    require_extra("models", "torch")
-    from dataclasses import replace
-
-    from yiming.engines.compact import SHIPPED
-    from yiming.training.compact.adaptation import adapt_compact
-    from yiming.training.compact.settings import ADAPTATION
-    from yiming.training.pairs import read_train_and_dev
+    from yiming.training.compact.api import adapt_compact
     from yiming.training.scoring import in_words
 
-    pairs, held_out = read_train_and_dev(tables, dev, encoding=encoding)
-    schedule = replace(ADAPTATION, steps=steps)
-    before, after = adapt_compact(pairs, held_out, folder, base=base or SHIPPED, schedule=schedule)
-    if held_out:
-        typer.echo(f"On {len(held_out):,} held-out names")
-        typer.echo(f"before: {in_words(before)}\nafter:  {in_words(after)}")
+    scores = adapt_compact(tables, folder, dev=dev, base=base, steps=steps, encoding=encoding)
+    if scores.held_out:
+        typer.echo(f"On {scores.held_out:,} held-out names")
+        typer.echo(f"before: {in_words(scores.before)}\nafter:  {in_words(scores.after)}")
 
 
 @train.command()

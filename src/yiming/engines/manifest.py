@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from yiming.errors import InputError
+from yiming.versions import check_version
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 added hints, stored answers and countries that share one language."""
 _NAME = "yiming.json"
 
 
@@ -18,9 +20,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise InputError(
             f"{folder} has no readable {_NAME}; give a folder that `yiming train` made"
         ) from None
-    if version != FORMAT:
-        raise InputError(f"{folder} is a model of format {version}; upgrade Yiming to use it")
+    check_version(folder, version, FORMAT)
     return manifest
+
+
+def damaged(folder: Path, error: Exception) -> InputError:
+    return InputError(f"the model in {folder} is damaged ({error}); copy or train it again")
 
 
 def write_manifest(folder: Path, kind: str, **fields: Any) -> None:

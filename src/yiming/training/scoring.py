@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 from yiming.engines.base import Engine
 from yiming.evaluation.metrics.names import NAME_METRICS
@@ -10,6 +11,14 @@ from yiming.names.prompts import Query
 from yiming.names.records import Link, Place, Translation
 from yiming.training.pairs import Pair
 from yiming.translator import Translator
+
+
+class BeforeAndAfter(NamedTuple):
+    """An engine's scores on held-out names around its training; empty if there are no names."""
+
+    held_out: int
+    before: dict[str, float]
+    after: dict[str, float]
 
 
 def translations(translator: Translator, pairs: Sequence[Pair]) -> list[Translation]:

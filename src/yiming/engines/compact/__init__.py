@@ -1,101 +1,54 @@
-"""The default engine: a small encoder-decoder, run by CTranslate2."""
+"""The default engine: answers computed ahead, and a small encoder-decoder for the other words."""
 
-import json
-import os
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from yiming.engines.base import Candidate
+from yiming.engines.compact.answers import ANSWERS, StoredAnswers
 from yiming.engines.compact.ranking import UNFITTED, Features, describe, rank
-from yiming.engines.compact.vocabulary import LONGEST_PROMPT, Vocabulary
+from yiming.engines.compact.runtime import Runtime
+from yiming.engines.compact.vocabulary import Countries, is_one_word
 from yiming.engines.manifest import read_manifest
-from yiming.engines.rules.syllables import at_name_edges
-from yiming.engines.rules.transcription import transcribe
-from yiming.errors import InputError
-from yiming.machine import cores, has_avx512
-from yiming.names.prompts import Query, Variant
+from yiming.engines.rules.maori import maori_candidates
+from yiming.engines.rules.pronunciation import is_maori
+from yiming.names.prompts import Query
 
 SHIPPED = Path(__file__).parent / "weights"
-_BEAMS = 4
-_BATCH = 32
 
 
 class CompactEngine:
+    """Answers with the model in a folder, which is loaded only when a query needs it."""
+
     def __init__(self, folder: Path = SHIPPED) -> None:
         self.folder = folder
         self.manifest = read_manifest(folder)
         self.weights = [self.manifest["ranking"][feature] for feature in UNFITTED]
+        self.countries = Countries.of(self.manifest)
+        self.runtime = Runtime(folder, self.manifest)
 
     def answer(self, queries: Sequence[Query]) -> list[list[Candidate]]:
-        return list(self.start(queries))
+        ready = [self._without_model(query) for query in queries]
+        rest = [query for query, found in zip(queries, ready, strict=True) if not found]
+        searched = iter(self.candidates(rest))
+        return [found or rank(next(searched), self.weights) for found in ready]
 
-    def start(self, queries: Sequence[Query]) -> Iterator[list[Candidate]]:
-        """`answer`, for a caller with other work to do while the model's threads search."""
-        return (rank(features, self.weights) for features in self.candidates(queries))
+    def candidates(self, queries: Sequence[Query]) -> list[Features]:
+        """The model's candidates for each query, unranked. A prompt too long for it has none."""
+        beams = zip(queries, self.runtime.search(queries), strict=True)
+        return [describe(query, beam, self.runtime.vocabulary) for query, beam in beams]
 
-    def candidates(self, queries: Sequence[Query]) -> Iterator[Features]:
-        """Each query's candidates before ranking. A prompt too long for the model has none."""
-        searches = zip(queries, self._searches(queries), strict=True)
-        return (self._described(query, each.result()) if each else {} for query, each in searches)
+    def _without_model(self, query: Query) -> list[Candidate]:
+        """A stored answer, or the rules' for a Māori word, which is all that the model knows of it.
 
-    def _described(self, query: Query, result: Any) -> Features:
-        is_word = not query.category and " " not in query.name
-        beam: dict[str, float] = {}
-        for characters, score in zip(result.hypotheses, result.scores, strict=True):
-            text = "".join(characters)
-            beam.setdefault(at_name_edges(text) if is_word else text, score)
-        rules = transcribe(query.name, query.country) if is_word else None
-        return describe(beam, rules, query.name in self.vocabulary.ids)
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        try:
-            tokens = json.loads((self.folder / "source_vocabulary.json").read_bytes())
-        except (OSError, ValueError) as error:
-            raise self._damaged(error) from None
-        variant = Variant.parse(self.manifest["variant"])
-        return Vocabulary(tokens, variant, self.manifest["home_country"])
-
-    def _searches(self, queries: Sequence[Query]) -> list[Any]:
-        """Beam searches under way, in batches of one length: padding could change an answer."""
-        prompts = [self.vocabulary.prompt(query) for query in queries]
-        by_length = defaultdict(list)
-        for row, prompt in enumerate(prompts):
-            if 0 < len(prompt) <= LONGEST_PROMPT:
-                by_length[len(prompt)].append(row)
-        searches: dict[int, Any] = {}
-        for length, rows in by_length.items():
-            started = self._model.translate_batch(
-                [prompts[row] for row in rows],
-                max_batch_size=_BATCH,
-                asynchronous=True,
-                beam_size=_BEAMS,
-                num_hypotheses=_BEAMS,
-                length_penalty=0,
-                max_decoding_length=min(length + 8, LONGEST_PROMPT - 1),
-                disable_unk=True,
-                return_scores=True,
-            )
-            searches.update(zip(rows, started, strict=True))
-        return list(map(searches.get, range(len(queries))))
+        A model without stored answers, such as an adapted one, is asked for every word.
+        """
+        if not (self._stored and is_one_word(query)):
+            return []
+        if stored := self._stored.get(query.name, self.countries.asked_as(query)):
+            return stored
+        return maori_candidates(query.name) if is_maori(query.name, query.country) else []
 
     @cached_property
-    def _model(self) -> Any:
-        if has_avx512():
-            os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")  # Off by default; a tenth faster.
-        import ctranslate2
-
-        try:
-            return ctranslate2.Translator(
-                str(self.folder), inter_threads=cores(), intra_threads=1, max_queued_batches=-1
-            )
-        except (RuntimeError, ValueError) as error:
-            raise self._damaged(error) from None
-
-    def _damaged(self, error: Exception) -> InputError:
-        return InputError(
-            f"the model in {self.folder} is damaged ({error}); copy or train it again"
-        )
+    def _stored(self) -> StoredAnswers | None:
+        return StoredAnswers(self.folder / ANSWERS) if self.manifest.get("answers") else None

@@ -8,10 +8,11 @@ import math
 from collections.abc import Mapping, Sequence
 from operator import mul
 
-from rapidfuzz.distance import Levenshtein
-
 from yiming.engines.base import Candidate
-from yiming.engines.rules.transcription import Transcription
+from yiming.engines.compact.vocabulary import Vocabulary, is_one_word
+from yiming.engines.rules.syllables import at_name_edges
+from yiming.engines.rules.transcription import transcribe
+from yiming.names.prompts import Query
 
 UNFITTED = {
     "constant": 3.0,
@@ -28,10 +29,19 @@ UNFITTED = {
 Features = dict[str, tuple[float, ...]]
 
 
-def describe(beam: Mapping[str, float], rules: Transcription | None, word_seen: bool) -> Features:
-    """Each candidate's features, in the order of `UNFITTED`. `beam` holds log chances."""
+def describe(query: Query, found: Mapping[str, float], vocabulary: Vocabulary) -> Features:
+    """Each candidate's features, in the order of `UNFITTED`. `found` holds log chances."""
+    from rapidfuzz.distance import Levenshtein  # Slow to import, and stored answers skip this.
+
+    if not found:
+        return {}
+    one_word = is_one_word(query)
+    beam: dict[str, float] = {}
+    for text, score in found.items():
+        beam.setdefault(at_name_edges(text) if one_word else text, score)
     best, worst = max(beam.values()), min(beam.values())
-    standard, known = rules or ("", False)
+    standard, known = transcribe(query.name, query.country) if one_word else ("", False)
+    word_seen = query.name in vocabulary.ids
     return {
         text: (
             1.0,

@@ -4,20 +4,30 @@ import re
 from functools import cache
 from pathlib import Path
 
-from yiming.names.datafiles import read_lines, read_rows
+from anyascii import anyascii
+
+from yiming.engines.sorted_table import SortedTable
+from yiming.names.datafiles import read_rows
 
 DATA = Path(__file__).with_name("data")
 _MAORI = re.compile(r"(?:(?:wh|ng|[hkmnprtw])?[aeiou])+")
+_MACRON = re.compile("[āēīōū]", re.IGNORECASE)
+_NOT_LETTERS = re.compile("[^a-z]")
 _SHORTEST_HALF = 4
 
 
-def is_maori(letters: str, country: str) -> bool:
+def plain_letters(word: str) -> str:
+    """A word's letters in lower case, without accents or punctuation."""
+    return _NOT_LETTERS.sub("", anyascii(word).lower())
+
+
+def is_maori(word: str, country: str) -> bool:
     """Whether a word may be in New Zealand, has Māori syllables, and is not English, like Kate."""
-    if country not in ("NZ", "") or not _MAORI.fullmatch(letters):
+    if country not in ("NZ", "") or not _MAORI.fullmatch(letters := plain_letters(word)):
         return False
-    if letters == "te" or letters not in _dictionary():
+    if letters == "te" or _MACRON.search(word) or not _dictionary().get(letters):
         return True
-    return bool(country) and not letters.endswith(("e", "oo"))
+    return bool(country) and letters in _maori_words()
 
 
 def listed_sounds(letters: str) -> list[str] | None:
@@ -43,14 +53,30 @@ def spelled_sounds(letters: str, language: str = "english") -> list[str]:
     return result
 
 
+def respellings(letters: str) -> list[str]:
+    """A Māori word spelled in each of the other ways in which it is said."""
+    changes = (pattern.subn(instead, letters) for pattern, instead in _respelling_rules())
+    return [spelling for spelling, count in changes if count]
+
+
 def listed_words() -> list[str]:
-    return list(_dictionary())
+    return list(_dictionary().first_cells())
 
 
 @cache
-def _dictionary() -> dict[str, str]:
-    cells = "\t".join(read_lines("pronunciations.tsv", DATA)[1:]).split("\t")
-    return dict(zip(cells[::2], cells[1::2], strict=True))
+def _dictionary() -> SortedTable:
+    return SortedTable(DATA / "pronunciations.tsv")
+
+
+@cache
+def _maori_words() -> frozenset[str]:
+    return frozenset(word for (word,) in read_rows("maori-words.tsv", DATA))
+
+
+@cache
+def _respelling_rules() -> list[tuple[re.Pattern[str], str]]:
+    rows = read_rows("maori-respellings.tsv", DATA)
+    return [(re.compile(pattern), instead) for pattern, instead in rows]
 
 
 @cache

@@ -4,13 +4,17 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from anyascii import anyascii
-
-from yiming.engines.rules.pronunciation import DATA, is_maori, listed_sounds, spelled_sounds
+from yiming.engines.rules.maori import maori_transcription
+from yiming.engines.rules.pronunciation import (
+    DATA,
+    is_maori,
+    listed_sounds,
+    plain_letters,
+    spelled_sounds,
+)
 from yiming.engines.rules.syllables import at_name_edges, write_sounds
 from yiming.names.datafiles import read_rows
 
-_NOT_LETTERS = re.compile("[^a-z]")
 _MAC = re.compile("ma?c(?=[^aeiouyhk][a-z]{2})|mc(?=[a-z]{2})")
 
 
@@ -22,9 +26,9 @@ class Transcription(NamedTuple):
 
 def transcribe(word: str, country: str = "") -> Transcription:
     """The standard transcription of a word in Latin letters; empty if it has none."""
-    letters = _NOT_LETTERS.sub("", anyascii(word).lower())
-    if is_maori(letters, country):
-        return Transcription(at_name_edges(write_sounds(spelled_sounds(letters, "maori"))), True)
+    letters = plain_letters(word)
+    if is_maori(word, country):
+        return Transcription(maori_transcription(letters), True)
     beginning = ending = ""
     if mac := _MAC.match(letters):
         letters = letters[mac.end() :]

@@ -23,15 +23,16 @@ from yiming.training.pairs import Pair, read_pairs, read_train_and_dev
 from yiming.training.scoring import composed_answers, whole_answers
 
 
-def ablate(config: Path, folder: Path, data: Path | None = None) -> list[Results]:
+def ablate(config: str | Path, folder: str | Path, data: str | Path | None = None) -> list[Results]:
     """Run a plan into `folder`, which gets the models, `results.md` and `chart.png`.
 
     The plan's paths start at `data`, or else beside the plan. A stopped run goes on where it was.
     """
-    plan = read_plan(config)
+    plan, folder = read_plan(Path(config)), Path(folder)
 
     def find(name: str) -> Path:
-        return data / name if data and (data / name).exists() else config.parent / name
+        given = Path(data or "", name)
+        return given if data and given.exists() else Path(config).parent / name
 
     with only_utf8():
         tests = {name: _test_pairs(find(name)) for each in plan.experiments for name in each.tests}

@@ -4,47 +4,38 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
-
-import torch
 
 from yiming.engines.compact import SHIPPED, CompactEngine
-from yiming.engines.compact.vocabulary import Vocabulary
+from yiming.engines.compact.vocabulary import HINT, SPECIAL_TOKENS, Vocabulary
 from yiming.engines.manifest import read_manifest
 from yiming.errors import InputError
 from yiming.names.prompts import Query
 from yiming.training.compact import synthesis
 from yiming.training.compact.batches import Example, build_vocabularies
 from yiming.training.compact.cleaning import Word, approved_words
-from yiming.training.compact.conversion import import_network
+from yiming.training.compact.conversion import import_network, read_shortlist
 from yiming.training.compact.mixture import by_share, recorded_words, whole_names
 from yiming.training.compact.model import Model, prepare_folder
-from yiming.training.compact.network import Network
+from yiming.training.compact.network import new_network
 from yiming.training.compact.settings import ADAPTATION, Schedule, Shape
 from yiming.training.pairs import Pair
-from yiming.training.scoring import composed_answers, scores
+from yiming.training.scoring import BeforeAndAfter, composed_answers, scores
 
-_REHEARSED = 6000
-
-
-class Comparison(NamedTuple):
-    """Scores on the held-out names; empty where there are none."""
-
-    before: dict[str, float]
-    after: dict[str, float]
+_REPLAYED = 6000
 
 
-def adapt_compact(
+def adapt_to_pairs(
     train: Sequence[Pair],
     dev: Sequence[Pair],
     folder: Path,
     *,
     base: Path = SHIPPED,
     schedule: Schedule = ADAPTATION,
-) -> Comparison:
+) -> BeforeAndAfter:
     """Go on training the model in `base` on `train`, into `folder`.
 
-    So that it does not forget, it also rehearses its own answers for other words.
+    So that it does not forget, it is also trained on its own answers for other words. The
+    result has no stored answers, which would hide the new style.
     """
     if read_manifest(base)["kind"] != "compact":
         raise InputError(f"{base} is not a compact model; only those can be adapted")
@@ -56,38 +47,38 @@ def adapt_compact(
         raise InputError("no name in the table has a transcribed specific; use it as a --glossary")
     random = Random(schedule.seed)
     taught = {word.text for word in words}
-    others = [text for text, _ in random.sample(standard, _REHEARSED) if text not in taught]
+    others = [text for text, _ in random.sample(standard, _REPLAYED) if text not in taught]
     queries = [Query(text, country=random.choice(words).country) for text in others]
-    rehearsed = [
+    replayed = [
         Word(query.name, query.country, candidates[0].text)
         for query, candidates in zip(queries, engine.answer(queries), strict=True)
     ]
-    composer = synthesis.Composer(words + rehearsed, random)
+    composer = synthesis.Composer(words + replayed, random)
     examples = by_share(
         (recorded_words(words), 55),
-        (recorded_words(rehearsed), 35),
+        (recorded_words(replayed), 35),
         (whole_names(train, words, {pair.query.country for pair in train}), 4),
-        (composer.ordinary_names(_REHEARSED), 3),
-        (composer.derived_names(_REHEARSED), 3),
+        (composer.ordinary_names(_REPLAYED), 3),
+        (composer.derived_names(_REPLAYED), 3),
     )
-    _grown(engine, examples, sorted(taught), schedule).train(examples, dev, folder, schedule)
+    _extended(engine, examples, sorted(taught), schedule).train(examples, dev, folder, schedule)
     engines = (engine, CompactEngine(folder))
-    return Comparison(
-        *(scores(composed_answers(each, dev), dev) if dev else {} for each in engines)
-    )
+    before, after = (scores(composed_answers(each, dev), dev) if dev else {} for each in engines)
+    return BeforeAndAfter(len(dev), before, after)
 
 
-def _grown(
+def _extended(
     engine: CompactEngine, examples: Sequence[Example], words: Sequence[str], schedule: Schedule
 ) -> Model:
     """The engine's model, with room for the words and characters that are new to it."""
-    old = engine.vocabulary
-    new, characters = build_vocabularies(examples, words, old.variant, old.home_country)
-    source = Vocabulary(old.ids | new.ids, old.variant, old.home_country)
+    old = engine.runtime.vocabulary
+    hints = HINT in old.ids
+    new, characters = build_vocabularies(examples, words, old.variant, old.countries, hints)
+    source = Vocabulary(old.ids | new.ids, old.variant, old.countries)
     written = json.loads((engine.folder / "target_vocabulary.json").read_bytes())
     target = list(dict.fromkeys([*written, *characters]))
-    torch.manual_seed(schedule.seed)
     shape = Shape(**engine.manifest["shape"])
-    network = Network(shape, len(source.ids), len(target), schedule.dropout)
+    network = new_network(shape, len(source.ids), len(target), schedule)
     import_network(network, engine.folder)
-    return Model(network, source, target, engine.manifest["ranking"])
+    shortlist = read_shortlist(engine.folder) or set(written[len(SPECIAL_TOKENS) :])
+    return Model(network, source, target, engine.manifest["ranking"], shortlist)

@@ -10,6 +10,7 @@ from yiming.engines.rules.syllables import at_name_edges, table_characters
 from yiming.engines.rules.transcription import ending_characters, fixed_ending
 from yiming.names.categories import SETTLEMENT
 from yiming.names.chinese import ALL_HAN
+from yiming.names.lexicon import LEXICON
 from yiming.names.parsing import parse_name
 from yiming.names.renderings import specifics_in
 from yiming.training.compact.alignment import Aligner, Spelling
@@ -42,7 +43,15 @@ class Word(NamedTuple):
 
 def clean_words(pairs: Sequence[Pair], standard: Sequence[Spelling]) -> list[Word]:
     """The specifics of `pairs`, word by word, each graded by how much like `standard` it is."""
+    translations = {
+        (entry.english.lower(), at_name_edges(rendering))
+        for entry in LEXICON
+        for rendering in entry.renderings
+    }
     runs = [run for pair in pairs for run in _specifics(pair)]
+    runs = [
+        run for run in runs if (run.text.lower(), at_name_edges(run.chinese)) not in translations
+    ]
     usual = table_characters() | ending_characters() | set(_OTHER_CHARACTERS)
     recorded = {(run.text, run.chinese) for run in runs if " " not in run.text}
     aligner = Aligner([*standard, *sorted(pair for pair in recorded if usual.issuperset(pair[1]))])

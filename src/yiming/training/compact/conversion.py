@@ -1,7 +1,7 @@
 """The network's weights in CTranslate2's format."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,12 @@ from ctranslate2.specs import TransformerSpec
 from ctranslate2.specs.model_spec import visit_spec
 from torch import Tensor, nn
 
+from yiming.engines.compact.runtime import SHORTLIST
+from yiming.engines.manifest import damaged
+from yiming.errors import InputError
 from yiming.training.compact.network import Network
+
+_FILE_VERSION = 6
 
 
 def export_network(network: Network, source: list[str], target: list[str], folder: Path) -> None:
@@ -26,6 +31,16 @@ def export_network(network: Network, source: list[str], target: list[str], folde
     spec.optimize(quantization="int8")
     folder.mkdir(parents=True, exist_ok=True)
     spec.save(str(folder))
+
+
+def write_shortlist(characters: Iterable[str], folder: Path) -> None:
+    """Write the one line of a vocabulary map that holds for every prompt, and so for any batch."""
+    (folder / SHORTLIST).write_bytes(f"\t{' '.join(sorted(characters))}\n".encode())
+
+
+def read_shortlist(folder: Path) -> set[str] | None:
+    path = folder / SHORTLIST
+    return set(path.read_text(encoding="utf-8").split()) if path.exists() else None
 
 
 def _slots(spec: Any, network: Network) -> Iterator[tuple[Any, str, Tensor]]:
@@ -76,7 +91,10 @@ def _feed_forward(slot: Any, norm: nn.LayerNorm, layer: Any) -> Iterator[tuple[A
 
 def import_network(network: Network, folder: Path) -> None:
     """Fill a network from an exported one. Embedding rows past the stored ones are kept."""
-    stored = _read_variables(folder / "model.bin")
+    try:
+        stored = _read_variables(folder / "model.bin")
+    except (OSError, ValueError, LookupError, struct.error) as error:
+        raise damaged(folder, error) from None
     spec = _specification(network)
     scopes: dict[int, str] = {}
     visit_spec(spec, lambda holder, name, _: scopes.update({id(holder): name.rpartition("/")[0]}))
@@ -103,7 +121,12 @@ def _read_variables(path: Path) -> dict[str, np.ndarray]:
         def text() -> str:
             return file.read(number("H"))[:-1].decode()
 
-        number("I"), text(), number("I")
+        if (version := number("I")) != _FILE_VERSION:
+            raise InputError(
+                f"{path} is in version {version} of CTranslate2's format, "
+                f"and only version {_FILE_VERSION} can be adapted; upgrade Yiming"
+            )
+        text(), number("I")  # The architecture's name and revision.
         variables = {}
         for _ in range(number("I")):
             name = text()

@@ -4,9 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from yiming.engines.compact.vocabulary import LONGEST_PROMPT
-from yiming.training.compact.settings import Shape
-
-PADDING = 0
+from yiming.training.compact.batches import PADDING
+from yiming.training.compact.settings import Schedule, Shape
 
 
 class PooledDropout(nn.Module):  # type: ignore[misc]
@@ -20,7 +19,7 @@ class PooledDropout(nn.Module):  # type: ignore[misc]
     def forward(self, values: Tensor) -> Tensor:
         if not self.training:
             return values
-        if values.numel() >= len(self.pool):
+        if values.is_cuda or values.numel() >= len(self.pool):
             return nn.functional.dropout(values, self._rate)
         start = int(torch.randint(len(self.pool) - values.numel(), ()))
         return values * self.pool[start : start + values.numel()].view(values.shape)
@@ -52,12 +51,17 @@ class Network(nn.Module):  # type: ignore[misc]
 
     def forward(self, prompt: Tensor, answer: Tensor) -> Tensor:
         """Logits for the character after each of `answer`'s."""
+        return self.decode(answer, *self.encode(prompt))
+
+    def encode(self, prompt: Tensor) -> tuple[Tensor, Tensor]:
+        """The encoder's output, and where the prompt is padding."""
         padding = prompt == PADDING
-        padding = padding if padding.any() else None
         memory = self._embed(self.source, prompt)
         for layer in self.encoder:
             memory = layer(memory, src_key_padding_mask=padding)
-        memory = self.encoder_norm(memory)
+        return self.encoder_norm(memory), padding
+
+    def decode(self, answer: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
         causal = nn.Transformer.generate_square_subsequent_mask(answer.size(1), answer.device)
         state = self._embed(self.target, answer)
         for layer in self.decoder:
@@ -69,3 +73,9 @@ class Network(nn.Module):  # type: ignore[misc]
     def _embed(self, embedding: nn.Embedding, tokens: Tensor) -> Tensor:
         scaled = embedding(tokens) * self.shape.width**0.5
         return self.dropout(scaled + self.positions.weight[: tokens.size(1)])
+
+
+def new_network(shape: Shape, source_size: int, target_size: int, schedule: Schedule) -> Network:
+    """A network with random weights, which depend on the schedule's seed alone."""
+    torch.manual_seed(schedule.seed)
+    return Network(shape, source_size, target_size, schedule.dropout)

@@ -43,3 +43,16 @@ class Schedule:
 
 
 ADAPTATION = Schedule(steps=200, batch=256, rate=5e-4, halfway_share=0.0, checkpoint_every=100)
+
+
+@dataclass(frozen=True)
+class Distillation:
+    """How many teachers there are, and the size and training of each."""
+
+    teachers: int
+    shape: Shape = Shape(width=384, encoder_layers=4, decoder_layers=3, feed_forward=1152, heads=6)
+    schedule: Schedule = Schedule(steps=1200, batch=2048, rate=4e-3, dropout=0.2, halfway_share=0.3)
+
+    def __post_init__(self) -> None:
+        if self.teachers <= 0:
+            raise InputError("teachers must be above 0")

@@ -1,5 +1,6 @@
 """Made-up examples for what recorded pairs lack: standard forms, compounds, roads and creeks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from random import Random
 
@@ -17,6 +18,7 @@ from yiming.training.compact.cleaning import Word
 
 _MAORI_ONSETS = ["", "", "h", "k", "k", "m", "n", "p", "r", "r", "t", "t", "w", "ng", "wh"]
 _MAORI_OPENINGS = ["", "", "", "wai", "manga", "puke", "whaka", "motu", "o"]
+_VOWEL_AFTER_CONSONANT = re.compile("(?<=.[^aeiouy])[aeiouy]")
 _LEADING = [m.english for m in MODIFIERS if m.kind in (Kind.DIRECTION, Kind.QUALIFIER, Kind.SAINT)]
 _DESCRIPTORS = [m.english for m in MODIFIERS if m.kind is Kind.DESCRIPTOR]
 _EVERYDAY = {
@@ -52,6 +54,19 @@ def compounds(stems: Sequence[Word], count: int, random: Random) -> Iterator[Spe
             text, start = text + "s", start[:-1] + (closed or start[-1] + "斯")
         if text[-1] != ending[0]:
             yield text + ending, start + chinese
+
+
+def blends(words: Sequence[str], count: int, random: Random) -> Iterator[str]:
+    """Coined words: one word up to a vowel, and another from a vowel on (Tal-ora)."""
+    for _ in range(count):
+        head, tail = (_split_at_vowel(random.choice(words), random) for _ in range(2))
+        if head[0] and tail[1]:
+            yield (head[0] + tail[1]).capitalize()
+
+
+def _split_at_vowel(word: str, random: Random) -> tuple[str, str]:
+    cut = random.choice([match.start() for match in _VOWEL_AFTER_CONSONANT.finditer(word)] or [0])
+    return word[:cut], word[cut:]
 
 
 class Composer:

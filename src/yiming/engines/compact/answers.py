@@ -1,0 +1,46 @@
+"""The answers that a model's teachers gave ahead of time, for the words that are asked most."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from yiming.engines.base import Candidate
+from yiming.engines.manifest import damaged
+from yiming.engines.sorted_table import SortedTable, write_sorted_table
+from yiming.names.prompts import Query
+
+ANSWERS = "answers.tsv"
+_HEADER = "word\tcountry\tcandidates, each followed by its chance in thousandths"
+
+
+class StoredAnswers:
+    def __init__(self, path: Path) -> None:
+        self._folder = path.parent
+        try:
+            self._table = SortedTable(path)
+        except OSError as error:
+            raise damaged(self._folder, error) from None
+
+    def get(self, word: str, country: str) -> list[Candidate]:
+        """The word's candidates, best first; none if the word is not stored."""
+        try:
+            cells = (self._table.get(_key(word, country)) or "").split()
+            pairs = zip(cells[::2], cells[1::2], strict=True)
+            return [Candidate(text, int(chance) / 1000) for text, chance in pairs]
+        except ValueError as error:
+            raise damaged(self._folder, error) from None
+
+
+def write_answers(path: Path, answers: Mapping[Query, Sequence[Candidate]]) -> None:
+    """Store each word's candidates. Of spellings that differ only in case, the last is kept."""
+    rows = {
+        _key(query.name, query.country): " ".join(
+            f"{text} {max(1, int(chance * 1000))}" for text, chance in candidates
+        )
+        for query, candidates in answers.items()
+        if candidates
+    }
+    write_sorted_table(path, _HEADER, (f"{key}\t{cells}" for key, cells in rows.items()))
+
+
+def _key(word: str, country: str) -> str:
+    return f"{word.lower()}\t{country}"
