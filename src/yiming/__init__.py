@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from yiming.maps import draw_map as draw_map
     from yiming.names.decisions import GlossaryEntry as GlossaryEntry
     from yiming.names.glossary import Glossary as Glossary
+    from yiming.names.house_style import HouseStyle as HouseStyle
     from yiming.names.records import Place as Place
     from yiming.names.records import Translation as Translation
     from yiming.review import PlaceFile as PlaceFile
@@ -51,6 +52,7 @@ _HOMES = {
     "Gate": "evaluation.bench.gate",
     "Glossary": "names.glossary",
     "GlossaryEntry": "names.decisions",
+    "HouseStyle": "names.house_style",
     "InputError": "errors",
     "Place": "names.records",
     "PlaceFile": "review",

@@ -30,6 +30,7 @@ def export_names(
     decisions: DecisionsFile = None,
     glossary: options.Glossary = None,
     engine: options.Engine = "compact",
+    style: options.Style = None,
     category: options.Category = "",
     country: options.Country = "",
     name_column: options.NameColumn = None,
@@ -46,7 +47,7 @@ def export_names(
 
     columns = Columns(name_column, category_column, country_column, id_column)
     places = PlaceFile(file, columns, encoding, layer, category, country)
-    translator = Translator(engine, glossary=glossary)
+    translator = Translator(engine, glossary=glossary, style=style)
     if kind == "queue":
         count = export_queue(places, output, decisions, translator)
     else:
@@ -63,6 +64,7 @@ def import_names(
         bool, typer.Option("--overwrite", help="Let the sheet replace decisions made meanwhile.")
     ] = False,
     engine: options.Engine = "compact",
+    style: options.Style = None,
     category: options.Category = "",
     country: options.Country = "",
     name_column: options.NameColumn = None,
@@ -81,7 +83,12 @@ def import_names(
     columns = Columns(name_column, category_column, country_column, id_column)
     places = PlaceFile(file, columns, encoding, layer, category, country)
     saved, conflicts = import_sheet(
-        sheet, places, decisions, Translator(engine), encoding=sheet_encoding, overwrite=overwrite
+        sheet,
+        places,
+        decisions,
+        Translator(engine, style=style),
+        encoding=sheet_encoding,
+        overwrite=overwrite,
     )
     for conflict in conflicts:
         typer.echo(": ".join(conflict))

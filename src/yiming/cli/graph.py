@@ -42,6 +42,7 @@ def build(
     glossary: options.Glossary = None,
     gazetteer: options.Gazetteers = None,
     no_gazetteer: options.NoGazetteer = False,
+    style: options.Style = None,
     encoding: options.Encoding = None,
     layer: options.Layer = None,
 ) -> None:
@@ -55,6 +56,7 @@ def build(
         glossary=glossary,
         gazetteer=gazetteer or (),
         use_gazetteer=not no_gazetteer,
+        style=style,
         base_url=base_url,
         encoding=encoding,
     )

@@ -32,7 +32,9 @@ Legend = Annotated[bool, typer.Option("--legend/--no-legend", help="Explain a sh
 @app.command("map")
 def draw(
     source: Annotated[str, typer.Option("-i", "--input", help="Any file with positions, or -.")],
-    target: Annotated[Path, typer.Option("-o", "--output", help=".html, .png, .svg, .pdf or .pmtiles.")],
+    target: Annotated[
+        Path, typer.Option("-o", "--output", help=".html, .png, .svg, .pdf or .pmtiles.")
+    ],
     title: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
     credit: Annotated[str | None, typer.Option(help="Whom to name for the data.")] = None,
     bbox: Box = None,
@@ -55,6 +57,7 @@ def draw(
     glossary: options.Glossary = None,
     gazetteer: options.Gazetteers = None,
     no_gazetteer: options.NoGazetteer = False,
+    style: options.Style = None,
     encoding: options.Encoding = None,
     layer: options.Layer = None,
 ) -> None:
@@ -71,6 +74,7 @@ def draw(
         glossary=glossary,
         gazetteer=gazetteer or (),
         use_gazetteer=not no_gazetteer,
+        style=style,
         base_url=base_url,
         encoding=encoding,
     )

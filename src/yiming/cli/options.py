@@ -29,6 +29,9 @@ Gazetteers = Annotated[
 NoGazetteer = Annotated[
     bool, Option("--no-gazetteer", help="Leave out the built-in conventional and personal names.")
 ]
+Style = Annotated[
+    Path | None, Option("--style", envvar="YIMING_STYLE", help="A house style, in TOML.")
+]
 Graph = Annotated[Path | None, Option("--graph", help="A stored graph of derived names.")]
 NoGraph = Annotated[bool, Option("--no-graph", help="Translate each name on its own.")]
 Category = Annotated[str, Option("--category", help="The category of names that have none.")]

@@ -37,6 +37,7 @@ def review(
     glossary: options.Glossary = None,
     gazetteer: options.Gazetteers = None,
     no_gazetteer: options.NoGazetteer = False,
+    style: options.Style = None,
     encoding: options.Encoding = None,
     layer: options.Layer = None,
 ) -> None:
@@ -52,6 +53,7 @@ def review(
         glossary=glossary,
         gazetteer=gazetteer or (),
         use_gazetteer=not no_gazetteer,
+        style=style,
         base_url=base_url,
         encoding=encoding,
     )

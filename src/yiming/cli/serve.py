@@ -26,6 +26,7 @@ def serve(
     glossary: options.Glossary = None,
     gazetteer: options.Gazetteers = None,
     no_gazetteer: options.NoGazetteer = False,
+    style: options.Style = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Translate over HTTP: one name, a batch or a GeoJSON collection."""
@@ -39,6 +40,7 @@ def serve(
             glossary=glossary,
             gazetteer=gazetteer or (),
             use_gazetteer=not no_gazetteer,
+            style=style,
             base_url=base_url,
             encoding=encoding,
         )

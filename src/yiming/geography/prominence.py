@@ -22,6 +22,7 @@ from yiming.geography.attributes import Attributes
 from yiming.geography.globe import Centres, Floats, Rows, areas_of
 from yiming.geography.matching import DATA, best_match
 from yiming.names.categories import category_of, group_of
+from yiming.names.columns import STATUS_COLUMNS
 from yiming.names.datafiles import read_rows, split_cell
 from yiming.names.places import parse_places
 from yiming.names.records import Place, Translation
@@ -31,7 +32,6 @@ LAST_ZOOM = 21.0
 """A feature's label is due at this zoom less its prominence."""
 METRES_PER_PIXEL = 156543.034
 """At zoom 0; each zoom halves it."""
-STATUS_KEYS = ("status", "name_status", "name_statu")
 
 _LEAST_PROMINENCE = 0.1
 _AREA_PIXELS, _LINE_PIXELS = 40, 300
@@ -200,7 +200,7 @@ def is_out_of_use(status: str) -> bool:
 
 def _is_gone(places: Sequence[Place], attributes: Attributes) -> NDArray[np.bool_]:
     """Which names a status column, or a note such as "(historical)", says are not in use."""
-    statuses = attributes.texts(*STATUS_KEYS)
+    statuses = attributes.texts(*STATUS_COLUMNS)
     gone = set(filter(is_out_of_use, set(statuses)))
     notes = (place.name.endswith(")") and _NOTE.search(place.name) for place in places)
     noted = [bool(note and _GONE.fullmatch(note[1])) for note in notes]

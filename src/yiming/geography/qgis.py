@@ -13,8 +13,15 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from yiming.formats import Table
 from yiming.geography.kinds import KIND_NUMBERS, KINDS, LAND, SIMPLIFIED_CHINESE, Kind, kind_of
-from yiming.geography.prominence import LAST_ZOOM, STATUS_KEYS, is_out_of_use, usual_zoom
-from yiming.names.columns import categories_in, category_paths, first_filled, name_paths
+from yiming.geography.prominence import LAST_ZOOM, is_out_of_use, usual_zoom
+from yiming.names.columns import (
+    STATUS_COLUMNS,
+    categories_in,
+    category_paths,
+    first_filled,
+    name_paths,
+)
+from yiming.names.house_style import HouseStyle
 from yiming.names.tables import Columns, name_zh_column
 
 _POINTS, _LINES, _AREAS = range(3)
@@ -53,9 +60,11 @@ class _Contents(NamedTuple):
     has_tags: bool
 
 
-def qgis_style(tables: Iterable[Table], dimension: int, columns: Columns, category: str) -> str:
+def qgis_style(
+    tables: Iterable[Table], dimension: int, columns: Columns, category: str, style: HouseStyle
+) -> str:
     """The QML for a layer of translated rows: points, lines or areas, by their `dimension`."""
-    contents = _contents(tables, columns, category)
+    contents = _contents(tables, columns, category, style)
     values_by_kind = defaultdict(list)
     for value in sorted(contents.counts):
         values_by_kind[_kind(contents.categories[value], dimension)].append(value)
@@ -100,12 +109,17 @@ def qgis_style(tables: Iterable[Table], dimension: int, columns: Columns, catego
     return tostring(root, encoding="unicode")
 
 
-def _contents(tables: Iterable[Table], columns: Columns, default_category: str) -> _Contents:
+def _contents(
+    tables: Iterable[Table], columns: Columns, default_category: str, style: HouseStyle
+) -> _Contents:
     counts: Counter[str] = Counter()
     meanings: dict[str, set[str]] = defaultdict(set)
     statuses: set[str] = set()
     for table in tables:
-        paths, status_columns = category_paths(table, columns.category), table.matching(STATUS_KEYS)
+        paths, status_columns = (
+            category_paths(table, columns.category),
+            table.matching(STATUS_COLUMNS),
+        )
         values = first_filled(table, paths)
         counts.update(values)
         found = categories_in(table, columns.category, default_category)
@@ -121,13 +135,14 @@ def _contents(tables: Iterable[Table], columns: Columns, default_category: str) 
         fame[_is_in(_field(column), ["gazetteer", "existing"])] = 1.5
     for column in table.matching(["population", "pop_max"])[:1]:
         fame[f"try(clamp(0, log10(1 + to_real({_field(column)}) / 1000) / 4, 1))"] = 4
+    unlabelled = [status for status in statuses if is_out_of_use(status) or style.omits(status)]
     return _Contents(
         label=f"array_to_string(array_filter(array_distinct(array({chinese}, {english})), "
         "@element <> ''), '\\n')",
         category=_first_filled(table, paths),
         categories={value: min(own) if len(own) == 1 else "" for value, own in meanings.items()},
         counts=counts,
-        out_of_use=_is_in(_first_filled(table, status_columns), filter(is_out_of_use, statuses)),
+        out_of_use=_is_in(_first_filled(table, status_columns), unlabelled),
         fame=" + ".join(f"{zooms} * coalesce({sign}, 0)" for sign, zooms in fame.items()) or "0",
         most_fame=sum(fame.values()),
         has_tags=has_tags,

@@ -6,10 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from yiming.errors import InputError
 from yiming.formats import Table, atomic_path, check_output
 from yiming.formats.files import AnyPath
-from yiming.formats.geometry import locate
+from yiming.formats.geometry import Positions, locate
 from yiming.formats.provenance import extract_of
 from yiming.maps.scene import Bounds, Scene, scene_of
 from yiming.maps.sheet_options import SheetOptions
@@ -63,7 +65,7 @@ def read_scene(
     >>> scene.places[scene.ranking.features()[0]].name
     'Snow Hill'
     """
-    from yiming.translator.decided import decided_table
+    from yiming.translator.decided import published_table
 
     if not isinstance(table, Table):
         table = read_places(table, columns=columns)
@@ -77,15 +79,11 @@ def read_scene(
         raise InputError(
             f"{table.source} has no positions; give it geometry, or columns named lat and lon"
         )
-    decided, labels = decided_table(
-        table,
-        [table.source] if Path(table.source).is_file() else [],
-        translator,
-        columns,
-        category=category,
-        country=country,
-        redraft=translator is not None if redraft is None else redraft,
+    decided, labels = published_table(
+        table, translator, columns, category=category, country=country, redraft=redraft
     )
+    if len(decided) < len(table):
+        positions = locate(decided) or Positions(np.full(len(decided), None), {})
     scene = scene_of(
         decided,
         places_of(decided, columns, category=category, country=country),

@@ -35,6 +35,7 @@ ID_COLUMNS = (
     "id", "geonameid", "feature_id", "osm_id", "ne_id", "name_id", "feat_id", "place_id", "gnis_id",
     "wof:id", "stop_id", "route_id", "objectid", "fid",
 )  # fmt: skip
+STATUS_COLUMNS = ("status", "name_status", "name_statu")
 CHINESE_COLUMNS = (
     "name:zh-Hans", "name:zh-CN", "name:zh", "chinese_name", "chinese", "zh", "name_cn",
     "name:zh-SG", "name:zho_cn_x_preferred", "name:zho_x_preferred", "name:zho_x",

@@ -202,7 +202,7 @@ class Gazetteer:
 
     def _in_chosen_form(self, key: str, chinese: tuple[str, ...]) -> tuple[str, ...]:
         """A name's Chinese with the chosen form first, and the other among the alternatives."""
-        if key not in (forms := _two_forms()):
+        if key not in (forms := two_forms()):
             return chinese
         standard, popular = forms[key]
         variants = {
@@ -313,7 +313,8 @@ def _rows(table: SortedTable | None, key: str) -> list[str]:
 
 
 @cache
-def _two_forms() -> dict[str, tuple[str, str]]:
+def two_forms() -> dict[str, tuple[str, str]]:
+    """The standard and the popular form of each name that has both."""
     rows = read_rows("popular-forms.tsv")
     return {name.lower(): (standard, popular) for name, standard, popular in rows}
 

@@ -4,6 +4,7 @@ Settlements, streets and natural features are read by the rules of the standard.
 all other names.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -25,11 +26,12 @@ from yiming.names.tagger import shipped_tagger
 from yiming.names.tokens import Token, Tokens, pattern_of, phrase_of, text_of, tokens_of, translated
 from yiming.names.words import name_key, name_words
 
-__all__ = ["ParsedName", "Part", "Role", "name_key", "name_words", "parse_name"]
+__all__ = ["ParsedName", "Part", "Role", "dual_halves", "name_key", "name_words", "parse_name"]
 
 _NOTES = modifiers_of(Kind.DIRECTION, Kind.QUALIFIER, Kind.NOTE)
 _SEPARATORS = frozenset({"(", ")", ",", "/", "or"})
 _DUAL_NAMED = NATURAL_GROUPS | {"settlement", "road", "area", ""}
+_TWO_NAMES = re.compile(r"([^/(,]*?[^\W\d_]{2})\s*(?:/| or )\s*([^\W_].+)", re.IGNORECASE)
 _MOST_WORDS = 64
 """Past this a text is no name, and its words are taken as they come."""
 
@@ -109,6 +111,22 @@ def parse_words(
     generic = text_of(reader.generic)
     specific = text_of(_without_the(reader.specific if generic else tokens))
     return ParsedName(words, reader.category or SETTLEMENT, tuple(parts), specific, generic)
+
+
+def dual_halves(name: str, category: str = "", country: str = "") -> list[str]:
+    """The two names in a dual name, as they are written; none if the name is a single one.
+
+    >>> dual_halves("Aoraki / Mount Cook"), dual_halves("Dallas/Fort Worth Airport")
+    (['Aoraki', 'Mount Cook'], [])
+    """
+    if (
+        not (match := _TWO_NAMES.fullmatch(name))
+        or (parsed := parse_name(name, category, country)).tagged
+    ):
+        return []
+    first = tokens_of(name_words(match[1]), None)
+    is_dual = group_of(parsed.category) in _DUAL_NAMED or _ends_in_generic(first)
+    return [match[1].strip(), match[2].strip()] if is_dual else []
 
 
 def _without_the(tokens: Tokens) -> Tokens:

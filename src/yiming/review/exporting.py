@@ -38,7 +38,7 @@ def export_reviewed(
     check_table_output(target, inputs=_inputs(file, decisions, translator))
     with open_review(file, _existing(decisions), translator, replacing=target) as review:
         file = PlaceFile.of(file)
-        write_translated([review.table()], target, file.columns, file.category)
+        write_translated([review.table()], target, file.columns, file.category, review.style)
 
 
 def export_queue(

@@ -91,7 +91,7 @@ class Review:
         translator: Translator,
         replacing: AnyPath | None = None,
     ) -> None:
-        self.edition, self.decisions = edition, decisions
+        self.edition, self.decisions, self.style = edition, decisions, translator.style
         self.records = decisions.history()
         """The log as far as it has been applied."""
         own = glossary_of_log(self.records[:], decisions.path)
@@ -142,9 +142,11 @@ class Review:
 
     @cached_property
     def prominence(self) -> list[float]:
-        """The prominence of each feature."""
+        """The prominence of each feature; none for one that the house style leaves off maps."""
         leaders = self.ranking.feature[[rows[0] for rows in self.features]]
-        return list(self.ranking.prominence[leaders].tolist())
+        prominence = self.ranking.prominence.copy()
+        prominence[list(self.style.omitted_rows(self.edition.table))] = 0
+        return list(prominence[leaders].tolist())
 
     def harm(self, entry: Item | SharedWord) -> float:
         """The chance that a name or a word is wrong, times the visibility of all it reaches."""

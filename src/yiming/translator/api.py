@@ -12,6 +12,7 @@ from yiming.engines.base import Engine
 from yiming.formats import Table, fingerprint
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
+from yiming.names.house_style import HouseStyle
 from yiming.names.records import Link, Place, Translation
 from yiming.names.tables import USUAL_COLUMNS, Columns, translations_in
 from yiming.parallel import Job, Needs
@@ -30,7 +31,7 @@ class Translator:
     `glossary` is one or several: tables, logs of decisions or `Glossary` objects.
     `graph` is a stored graph, used in place of the links that positions would give. `whole_names`
     says whether the engine writes whole names; by default only language models do. The engine is
-    opened when it is first needed.
+    opened when it is first needed. `style` is a house style, or its TOML file.
     """
 
     def __init__(
@@ -45,14 +46,21 @@ class Translator:
         base_url: str | None = None,
         whole_names: bool | None = None,
         encoding: str | None = None,
+        style: HouseStyle | Path | str | None = None,
     ) -> None:
+        style_files = [style] if isinstance(style, Path | str) else []
+        self.style = (
+            HouseStyle.load(style) if isinstance(style, Path | str) else style or HouseStyle()
+        )
         self.glossary = Glossary()
         if glossary is not None:
             from yiming.decisions.glossary_files import load_glossary
 
             self.glossary = load_glossary(glossary, encoding)
         own = [gazetteer] if isinstance(gazetteer, Path | str) else list(gazetteer)
-        self.gazetteer = Gazetteer.load(own, shipped=use_gazetteer, encoding=encoding)
+        self.gazetteer = Gazetteer.load(
+            own, shipped=use_gazetteer, encoding=encoding, forms=self.style.forms
+        )
         self.use_graph = use_graph
         self.graph = None
         if graph and use_graph:
@@ -60,8 +68,8 @@ class Translator:
 
             self.graph = Graph.open(Path(graph))
         self._engine = LazyEngine(engine, base_url, whole_names, self.gazetteer, self.glossary)
-        self._files = [*own, *filter(None, [graph])]
-        self._settings = (fingerprint(own), use_gazetteer, encoding)
+        self._files = [*own, *filter(None, [graph]), *style_files]
+        self._settings = (fingerprint(own), use_gazetteer, encoding, self.style)
 
     def load(self) -> None:
         """Open the engine now, so that a broken one fails before any other work."""
@@ -69,7 +77,7 @@ class Translator:
 
     @property
     def files(self) -> list[Path | str]:
-        """The glossaries, gazetteers and graph that it reads, which no output may replace."""
+        """Its glossaries, gazetteers, graph and style, which no output may replace."""
         return [*self.glossary.files, *self._files]
 
     @property
@@ -139,7 +147,9 @@ class Translator:
         given: Mapping[int, Translation],
     ) -> list[Translation]:
         """Translate places whose links are known. Every name that Yiming translates comes here."""
-        batch = Batch(places, positions, self.glossary, self.gazetteer, self._engine.opened())
+        batch = Batch(
+            places, positions, self.glossary, self.gazetteer, self._engine.opened(), self.style
+        )
         return batch.translate(links, given)
 
     def links(self, places: Sequence[Place], positions: Positions | None) -> list[Link]:

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from yiming.decisions.corrections import Cell, cells_of
@@ -14,6 +15,7 @@ from yiming.decisions.marks import Mark
 from yiming.decisions.matching import Matches, names_decided
 from yiming.decisions.rows import MapRows
 from yiming.decisions.store import with_cells, with_logs
+from yiming.errors import InputError
 from yiming.formats import Table
 from yiming.formats.files import AnyPath
 from yiming.formats.geometry import Positions
@@ -198,12 +200,43 @@ def decided_table(
         report_unmatched(decisions.matches.unmatched())
         return DecidedTable(table, decisions.matches.label_states())
     glossary = with_cells(translator.glossary, cells.values())
-    if not (glossary or any(cell.is_changed for cell in cells.values())):
+    if not (glossary or translator.style or any(cell.is_changed for cell in cells.values())):
         return DecidedTable(table, {})
     (places,), (positions,) = rows.places(), rows.positions()
     drafts = Drafts(places, positions, translator, glossary, first, cells)
     report_unmatched(drafts.matches.unmatched())
     return DecidedTable(drafts.table(table), drafts.matches.label_states())
+
+
+def published_table(
+    table: Table,
+    translator: Translator | None,
+    columns: Columns,
+    *,
+    category: str,
+    country: str,
+    redraft: bool | None,
+) -> DecidedTable:
+    """The rows of a map or an index: all but those that the house style omits, as decided.
+
+    By default a table is drafted anew if a translator is given.
+    """
+    decided = decided_table(
+        table,
+        [table.source] if Path(table.source).is_file() else [],
+        translator,
+        columns,
+        category=category,
+        country=country,
+        redraft=translator is not None if redraft is None else redraft,
+    )
+    if not (translator and (omitted := translator.style.omitted_rows(table))):
+        return decided
+    if len(omitted) == len(table):
+        raise InputError(f"the house style omits every row of {table.source}; list fewer statuses")
+    kept = [row for row in range(len(table)) if row not in omitted]
+    labels = {new: decided.labels[old] for new, old in enumerate(kept) if old in decided.labels}
+    return DecidedTable(decided.table.take(kept), labels)
 
 
 def report_unmatched(names: Sequence[str]) -> None:

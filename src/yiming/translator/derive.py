@@ -11,12 +11,13 @@ from yiming.names.categories import SETTLEMENT
 from yiming.names.countries import country_code
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
-from yiming.names.parsing import parse_name
+from yiming.names.house_style import HouseStyle
+from yiming.names.parsing import name_words, parse_name
 from yiming.names.prompts import Derivation
 from yiming.names.records import Link, Place, Relation, Source, Translation
 from yiming.translator.compose import Composer, NameToDraft, with_alternatives
 from yiming.translator.flags import Flag
-from yiming.translator.lookup import look_up
+from yiming.translator.lookup import Found, look_up
 from yiming.translator.origins import derivation_from, generations, holds, overlaid
 
 if TYPE_CHECKING:
@@ -33,7 +34,11 @@ class Batch:
         glossary: Glossary,
         gazetteer: Gazetteer,
         composer: Composer,
+        style: HouseStyle,
     ) -> None:
+        self._style = style or None
+        self._halves = list(map(style.chosen_half, places)) if style else places
+        """Each place under the name that is translated, which may be half of a dual name."""
         self._places, self._positions = places, positions
         self._glossary, self._gazetteer, self._composer = glossary, gazetteer, composer
         self._flags: dict[int, list[str]] = defaultdict(list)
@@ -67,9 +72,21 @@ class Batch:
 
     def _find(self, row: int) -> Translation | None:
         found = look_up(self._places[row], self._glossary, self._gazetteer)
+        if self._style:
+            found = self._in_style(found, row, self._style)
         if found.flags:
             self._flags[row] += found.flags
         return found.translation
+
+    def _in_style(self, found: Found, row: int, style: HouseStyle) -> Found:
+        """The style outranks the gazetteer, but neither a glossary nor the row's own name."""
+        if found.translation and found.translation.source is not Source.GAZETTEER:
+            return found
+        if self._halves[row] is not self._places[row]:
+            found = look_up(self._halves[row], self._glossary, self._gazetteer)
+        hit = found.translation
+        is_refused = hit and hit.source is Source.GAZETTEER and not style.allows(hit.name_zh)
+        return Found() if is_refused else found
 
     def _read(
         self,
@@ -83,7 +100,11 @@ class Batch:
         """Parse a name with the words fixed that the gazetteer, glossary or origin settle."""
         parsed, code = parse_name(name, category, country), country_code(country)
         own = self._glossary.contained(parsed.words, category, country)
-        fixed = overlaid(self._gazetteer.contained(parsed.words, code, category, brand), own)
+        established = self._gazetteer.contained(parsed.words, code, category, brand)
+        if style := self._style:
+            own = style.owners(own)
+            established = {run: zh for run, zh in established.items() if style.allows(zh)}
+        fixed = overlaid(established, own)
         # The editor's rendering of a longer run of words outranks the origin's.
         if derivation and not any(
             holds(run, derivation.part) for run in own.keys() - {derivation.part}
@@ -91,12 +112,14 @@ class Batch:
             fixed = overlaid(fixed, {derivation.part: derivation.part_zh})
         if fixed:
             parsed = parse_name(name, category, country, fixed)
+        if self._style:
+            parsed = self._style.applied_to(parsed)
         return NameToDraft(parsed, code, derivation, note)
 
     def _compose(self, derivations: Mapping[int, Derivation | None]) -> None:
         names = {}
         for row, derivation in derivations.items():
-            place = self._places[row]
+            place = self._halves[row]
             names[row] = self._name_to_draft(*place[:3], place.note, derivation, place.brand)
         self._drafted |= names
         self._results |= zip(names, self._composer.compose(list(names.values())), strict=True)
@@ -133,17 +156,28 @@ class Batch:
         origin, answer = self._places[link.origin], self._results[link.origin]
         if Source.NONE in (answer.source, self._results[link.derived].source):
             return None
-        origin_zh = answer.name_zh
+        if self._has_lost(link.derived, link.part):
+            return None
+        if link.relation is not Relation.FULL:
+            if self._has_lost(link.origin, link.part):
+                return None
+            origin = self._halves[link.origin]
+        origin_zh, whole_name = answer.name_zh, self._places[link.origin].name
         if found := self._borrow(Place(*origin[:3]), origin_zh, link.part, link.relation):
-            return found
+            return found._replace(origin=whole_name)
         # The origin's other words blur where the part ends; its usual form may stand there.
         town = self._name_to_draft(link.part, SETTLEMENT, origin.country, "", None)
         usual = self._composer.compose([town])[0].name_zh
         if usual and usual in origin_zh:
             category = parse_name(*origin[:3]).category
-            return Derivation(link.part, usual, link.relation, origin.name, origin_zh, category)
+            return Derivation(link.part, usual, link.relation, whole_name, origin_zh, category)
         self._flags[link.derived].append(Flag.ORIGIN_UNCLEAR)
         return None
+
+    def _has_lost(self, row: int, part: str) -> bool:
+        """Whether these words are in the half of a dual name that the style leaves out."""
+        half = self._halves[row]
+        return half is not self._places[row] and not holds(" ".join(name_words(half.name)), part)
 
     def _as_derived(self, held: Translation, alone: Translation, link: Link) -> Translation:
         """A derived name is as sure as its origin and its link, or as it was without them."""

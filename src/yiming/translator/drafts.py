@@ -54,6 +54,8 @@ class Drafts:
             for decision in withdrawn(glossary)
             for entry in decision.names
         }
+        self._restyled: set[int] = set()
+        """The rows of a translated file that are drafted anew in the house style."""
         self.link_of: dict[int, Link] = {}
         self._derived_from: dict[int, list[int]] = {}
         self._find_links()
@@ -71,7 +73,12 @@ class Drafts:
         self._first_links = self.link_of
         if carried or self.matches.general.link_decisions:
             self._first_links = self._links(sorted(carried, key=lambda link: link.precedence))
-        self._redo({*marks, *self._cells, *_differing(self._first_links, self.link_of)})
+        style = translator.style
+        rows = range(len(places)) if style else ()
+        self._restyled = {row for row in rows if style.bears_on(places[row], first[row].name_zh)}
+        self._redo(
+            {*marks, *self._cells, *self._restyled, *_differing(self._first_links, self.link_of)}
+        )
 
     def add(self, decision: Decision) -> set[int]:
         """Take in a new decision, and return the rows that it may have changed."""
@@ -260,7 +267,11 @@ class Drafts:
                 return (self.index.keys[row], draft.name_zh) not in self._undone
             if not all(entry.name_zh in draft.name_zh for entry in words):
                 return False
-        elif draft.source is Source.GLOSSARY or _meanings(words) != _meanings(mark.names):
+        elif (
+            row in self._restyled
+            or draft.source is Source.GLOSSARY
+            or _meanings(words) != _meanings(mark.names)
+        ):
             return False
         link, first_link = self.link_of.get(row), self._first_links.get(row)
         if (link and link[:4]) == (first_link and first_link[:4]):

@@ -11,6 +11,7 @@ from yiming.formats import Table, check_table_output, write_parts, write_table
 from yiming.formats.files import AnyPath
 from yiming.formats.position_names import may_have_positions
 from yiming.names.columns import first_filled
+from yiming.names.house_style import HouseStyle
 from yiming.names.tables import USUAL_COLUMNS, Columns, read_place_parts, with_translations
 from yiming.parallel import Job, Needs
 from yiming.translator.api import Translator
@@ -109,7 +110,8 @@ def translate_file(
         parts = decisions.translate(job)
         if earlier:
             save_unmatched(decisions.matches, translator.glossary, target)
-        write_translated((summary.counting(table) for table, _ in parts), target, columns, category)
+        counted = (summary.counting(table) for table, _ in parts)
+        write_translated(counted, target, columns, category, translator.style)
     summary.corrections = sum(bool(cell.typed) for cell in (*cells.values(), *earlier))
     summary.unmatched = decisions.matches.unmatched()
     return summary
@@ -127,14 +129,18 @@ def _is_short_list(tables: Parts, translator: Translator) -> bool:
 
 
 def write_translated(
-    tables: Iterable[Table], target: AnyPath, columns: Columns = USUAL_COLUMNS, category: str = ""
+    tables: Iterable[Table],
+    target: AnyPath,
+    columns: Columns = USUAL_COLUMNS,
+    category: str = "",
+    style: HouseStyle | None = None,
 ) -> None:
     """`write_parts` for translated places. A new GeoPackage gets a default style for QGIS."""
 
     def layer_style(rows: Iterable[Table], dimension: int) -> str:
         from yiming.geography.qgis import qgis_style
 
-        return qgis_style(rows, dimension, columns, category)
+        return qgis_style(rows, dimension, columns, category, style or HouseStyle())
 
     write_parts(tables, target, layer_style)
 
