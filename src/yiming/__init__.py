@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from yiming.names.house_style import HouseStyle as HouseStyle
     from yiming.names.records import Place as Place
     from yiming.names.records import Translation as Translation
+    from yiming.names.wikidata import fetch_gazetteer as fetch_gazetteer
     from yiming.review import PlaceFile as PlaceFile
     from yiming.review import diff_files as diff_files
     from yiming.review import export_glossary as export_glossary
@@ -70,6 +71,7 @@ _HOMES = {
     "export_glossary": "review",
     "export_queue": "review",
     "export_reviewed": "review",
+    "fetch_gazetteer": "names.wikidata",
     "import_files": "evaluation.curation.steps",
     "import_sheet": "review",
     "load_glossary": "decisions.glossary_files",

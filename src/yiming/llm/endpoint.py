@@ -1,6 +1,5 @@
 """An OpenAI-compatible server: its address, the key that was set for it, and retries."""
 
-import email.utils
 import os
 import random
 import re
@@ -14,6 +13,7 @@ import httpx
 
 from yiming.errors import InputError
 from yiming.progress import log
+from yiming.retries import retry_after
 
 OPENAI_URL = "https://api.openai.com/v1"
 _ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
@@ -145,18 +145,7 @@ class Endpoint:
         is_status = response.is_success and re.fullmatch("[45][0-9][0-9]", code)
         message = textwrap.shorten(self.hide_key(str(error.get("message") or error)), 300)
         status = int(code) if is_status else response.status_code
-        raise RefusalError(status, message, code, retry_after(response))
-
-
-def retry_after(response: httpx.Response) -> float:
-    """The seconds for which a server asks to be left alone; 0 if it does not say."""
-    text = response.headers.get("retry-after", "")
-    if (milliseconds := response.headers.get("retry-after-ms", "")).isdecimal():
-        return int(milliseconds) / 1000
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
-        return float(text)
-    date = email.utils.parsedate_tz(text)
-    return max(0.0, email.utils.mktime_tz(date) - time.time()) if date else 0.0
+        raise RefusalError(status, message, code, retry_after(response.headers))
 
 
 def _error_in(body: Any) -> dict[str, Any] | None:

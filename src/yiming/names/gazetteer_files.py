@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from yiming.formats import Table
     from yiming.formats.parts import Parts
 
-_CHINESE_TAGS = ("zh-cn", "zh-hans", "zh-hans-cn", "zh-sg", "zh", "cmn", "zh-hant", "zh-tw")
+FETCHED = "wikidata-label"
+"""The `source` of the rows that `yiming gazetteer fetch` writes."""
+CHINESE_TAGS = ("zh-cn", "zh-hans", "zh-hans-cn", "zh-sg", "zh", "cmn", "zh-hant", "zh-tw")
 """Best first. Hong Kong and Cantonese names are other names, not other spellings."""
 _CODE_TAGS = (
     "post", "iata", "icao", "faac", "tcid", "unlc", "wkdt", "abbr", "uicn", "nuts", "lauc",
@@ -80,14 +82,14 @@ def _if_any(text: str) -> tuple[str, ...]:
 
 def _named_rows(parts: Parts) -> tuple[list[GazetteerEntry], list[GazetteerFeature]]:
     entries, features = [], []
-    for place, aliases in (row for table in parts for row in _places_and_aliases(table)):
+    for place, aliases, source in (row for table in parts for row in _rows_of(table)):
         if not (chinese := recorded_forms(place.name_zh, place.name)):
             continue
         # An unknown category or country still keeps the entry from features of a known one.
         category = category_of(place.category) or place.category.lower()
         country = country_code(place.country) or place.country.upper()
         # A label from Wikidata has no category or country to keep it from namesakes.
-        if place.name and (category or country or not place.wikidata):
+        if place.name and source != FETCHED:
             entries.append(GazetteerEntry(place.name, chinese, _if_any(category), _if_any(country)))
         names = (*_if_any(place.name), *split_cell(aliases))
         if place.id:
@@ -97,11 +99,13 @@ def _named_rows(parts: Parts) -> tuple[list[GazetteerEntry], list[GazetteerFeatu
     return entries, features
 
 
-def _places_and_aliases(table: Table) -> Iterator[tuple[Place, str]]:
+def _rows_of(table: Table) -> Iterator[tuple[Place, str, str]]:
+    """Each place, with its other English names and its source."""
     from yiming.names.columns import first_filled
     from yiming.names.tables import places_of
 
-    return zip(places_of(table), first_filled(table, table.matching(["aliases"])), strict=True)
+    aliases, sources = (first_filled(table, table.matching([c])) for c in ("aliases", "source"))
+    return zip(places_of(table), aliases, sources, strict=True)
 
 
 def _alternate_rows(table: Table) -> pl.DataFrame:
@@ -126,7 +130,7 @@ def _alternate_names(parts: Parts) -> list[GazetteerFeature]:
     """The features that have a current, formal Chinese name. Only their rows are kept in memory."""
     import polars as pl
 
-    is_chinese_name = pl.col("tag").is_in(_CHINESE_TAGS) & pl.col("current")
+    is_chinese_name = pl.col("tag").is_in(CHINESE_TAGS) & pl.col("current")
     chinese = pl.concat(rows.filter(is_chinese_name) for rows in map(_alternate_rows, parts))
     others = pl.concat(
         rows.filter(~pl.col("tag").is_in(_CODE_TAGS)).join(chinese, on="id", how="semi")
@@ -134,7 +138,7 @@ def _alternate_names(parts: Parts) -> list[GazetteerFeature]:
     )
     ranked = defaultdict(list)
     for feature, tag, name, plain, _ in chinese.iter_rows():
-        ranked[feature].append((_CHINESE_TAGS.index(tag), plain, simplified(name) != name, name))
+        ranked[feature].append((CHINESE_TAGS.index(tag), plain, simplified(name) != name, name))
     names = defaultdict(list)
     for feature, tag, name, *_ in others.iter_rows():
         name = _article_title(name) if tag == "link" else name
