@@ -123,3 +123,9 @@ def test_a_possessives_other_form_is_the_first_alternative():
     result = Translator().translate("Martin's Creek", "stream")
     assert (result.name_zh, result.alternatives[0]) == ("马丁溪", "马丁斯溪")
     assert len(Translator().translate("Brindle Quorle's Creek").alternatives) == 4
+
+
+def test_an_origins_own_chinese_is_tidied_before_it_is_lent():
+    for recorded in ["马林/馬林", "馬林 (柴郡)", "马林 Marlin"]:
+        places = [Place("Marlin", "town", name_zh=recorded), Place("Marlin Road", "road")]
+        assert [each.name_zh for each in side_by_side(places)] == ["马林", "马林路"]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from yiming.engines.base import Engine
 from yiming.formats import Table, fingerprint
+from yiming.names.countries import check_country
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
 from yiming.names.house_style import HouseStyle
@@ -95,6 +96,7 @@ class Translator:
         return vars(self) | {"graph": None}
 
     def translate(self, name: str, category: str = "", country: str = "") -> Translation:
+        check_country(country)
         return self.translate_places([Place(name, category, country)])[0]
 
     def translate_table(
@@ -147,6 +149,10 @@ class Translator:
         given: Mapping[int, Translation],
     ) -> list[Translation]:
         """Translate places whose links are known. Every name that Yiming translates comes here."""
+        if positions:
+            from yiming.names.locations import located
+
+            places = located(places, positions.geometries)
         batch = Batch(
             places, positions, self.glossary, self.gazetteer, self._engine.opened(), self.style
         )

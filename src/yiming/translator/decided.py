@@ -83,17 +83,14 @@ class MapDecisions:
         return self._finished(answers)
 
     def _parts(self) -> Iterator[tuple[list[Place], Positions | None]]:
-        needs_positions = self.translator.use_graph or self._unsure
-        located = self._rows.positions() if needs_positions else None
         first_row = 0
-        for places in self._rows.places():
-            positions = next(located) if located else None
+        for places, positions in zip(self._rows.places(), self._rows.positions(), strict=True):
             kept = self._names_to_keep(places, positions, first_row)
             places = list(self.matches.with_decided(places, first_row))
             for row, translation in kept.items():
                 places[row] = places[row]._replace(decided=translation.name_zh)
                 self._kept[first_row + row] = translation
-            yield places, positions if self.translator.use_graph else None
+            yield places, positions
             first_row += len(places)
 
     def _names_to_keep(
