@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from yiming.evaluation.suites.suite import read_suite as read_suite
     from yiming.evaluation.systems import SystemOptions as SystemOptions
     from yiming.maps import draw_map as draw_map
+    from yiming.maps.index import write_index as write_index
     from yiming.names.decisions import GlossaryEntry as GlossaryEntry
     from yiming.names.glossary import Glossary as Glossary
     from yiming.names.house_style import HouseStyle as HouseStyle
@@ -86,6 +87,7 @@ _HOMES = {
     "train_compact": "training.compact.api",
     "translate": "translator",
     "translate_file": "translator",
+    "write_index": "maps.index",
     "write_report": "evaluation.report",
     "write_sources": "evaluation.bench.cases",
     "translate_frame": "translator.frames",

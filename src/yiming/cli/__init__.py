@@ -14,6 +14,7 @@ from yiming.cli import (
     gazetteer,
     glossary,
     graph,
+    index,
     maps,
     mos,
     review,
@@ -32,7 +33,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_PLACE_NAMES = (translate, graph, maps, review, glossary, gazetteer, serve, train)
+_PLACE_NAMES = (translate, graph, maps, index, review, glossary, gazetteer, serve, train)
 _EVALUATION = (score, check, bench, mos, curate)
 for _module in (*_PLACE_NAMES, *_EVALUATION):
     app.add_typer(_module.app)

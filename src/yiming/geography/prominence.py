@@ -117,7 +117,9 @@ def rank_places(
     usual, weights = np.array(list(map(_rule, categories, rows.keys))).T
     dimensions = shapely.get_dimensions(geometries)
     underground = attributes.underground() & (dimensions == 1) & (rows.categories != "tunnel")
-    never = np.isinf(usual) | _is_gone(places, attributes) | (underground & (rows.groups != "road"))
+    never = (
+        np.isinf(usual) | out_of_use(places, attributes) | (underground & (rows.groups != "road"))
+    )
     # The ways of a river say which of it is buried, and the relation that joins them does not.
     never |= np.equal(attributes.texts("type"), "waterway") & (dimensions == 1)
     usual = np.where(never, LAST_ZOOM, np.minimum(usual, _zooms_of_buildings(attributes)))
@@ -198,7 +200,7 @@ def is_out_of_use(status: str) -> bool:
     return bool(_GONE.search(status))
 
 
-def _is_gone(places: Sequence[Place], attributes: Attributes) -> NDArray[np.bool_]:
+def out_of_use(places: Sequence[Place], attributes: Attributes) -> NDArray[np.bool_]:
     """Which names a status column, or a note such as "(historical)", says are not in use."""
     statuses = attributes.texts(*STATUS_COLUMNS)
     gone = set(filter(is_out_of_use, set(statuses)))

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = ["MAX_ROWS", "SheetOptions", "check_map_output", "draw_map", "read_scene"]
 
 MAX_ROWS = 1_000_000
+_MOST_ROWS_IN_TILES = 10_000_000
 _SHEETS = (".png", ".svg", ".pdf")
 _PAGES = (".html", ".htm")
 _TILES = ".pmtiles"
@@ -58,6 +59,7 @@ def read_scene(
     only: Collection[str] = (),
     without: Collection[str] = (),
     backdrop: AnyPath | None = None,
+    most_rows: int = MAX_ROWS,
 ) -> Scene:
     """What a map of a table or file shows. The arguments are those of `draw_map`.
 
@@ -69,9 +71,9 @@ def read_scene(
 
     if not isinstance(table, Table):
         table = read_places(table, columns=columns)
-    if len(table) > MAX_ROWS:
+    if len(table) > most_rows:
         raise InputError(
-            f"{table.source} has {len(table):,} rows, over the {MAX_ROWS:,} that a map holds; "
+            f"{table.source} has {len(table):,} rows, over the {most_rows:,} that a map holds; "
             "cut out the area to draw"
         )
     positions = locate(table)
@@ -95,8 +97,13 @@ def read_scene(
         without=without,
         extract=Path(backdrop) if backdrop else extract_of(table),
     )
+    return scene._replace(title=title_of(table))
+
+
+def title_of(table: Table) -> str:
+    """The name of the table's file, as words."""
     stem = Path(table.source).name.partition(".")[0]
-    return scene._replace(title=stem.replace("-", " ").replace("_", " ").title())
+    return stem.replace("-", " ").replace("_", " ").title()
 
 
 def draw_map(
@@ -143,6 +150,7 @@ def draw_map(
         only=only,
         without=without,
         backdrop=backdrop,
+        most_rows=_MOST_ROWS_IN_TILES if Path(path).suffix.lower() == _TILES else MAX_ROWS,
     )
     scene = scene._replace(
         title=scene.title if title is None else title,

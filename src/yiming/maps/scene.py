@@ -127,7 +127,7 @@ def scene_of(
     shapes = _shapes(unnamed, np.array(backdrop.kinds), np.full(len(unnamed), -1))
     shapes += _shapes(inside[rows], np.array(kinds)[rows], rows)
 
-    named = shown & (ranking.prominence > 0) & _wanted(ranking.categories, only, without)
+    named = shown & (ranking.prominence > 0) & passing_filters(ranking.categories, only, without)
     named &= [bool(p.name or t.name_zh) for p, t in zip(places, translations, strict=True)]
     states = {int(ranking.feature[row]): str(state) for row, state in (labels or {}).items()}
     return Scene(
@@ -177,7 +177,7 @@ def _kinds(
     return list(kinds.tolist())
 
 
-def _wanted(
+def passing_filters(
     categories: list[str], only: Collection[str], without: Collection[str]
 ) -> NDArray[np.bool_]:
     """Which rows pass the filters."""

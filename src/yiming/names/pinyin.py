@@ -59,14 +59,30 @@ def _syllables(name_zh: str, category: str) -> list[tuple[str, str]]:
 
 @lru_cache(maxsize=65536)
 def _readings(characters: str) -> list[str]:
-    from pypinyin import pinyin
-
-    # A character that pypinyin does not know is read as itself.
-    readings = [each[0] for each in pinyin(characters, errors=list)]
+    # pypinyin is slow, and most transcriptions hold no phrase that could change a reading.
+    if _phrase_starts().isdisjoint(map(str.__add__, characters, characters[1:])):
+        readings = [_in_context(character)[0] for character in characters]
+    else:
+        readings = list(_in_context(characters))
     entries, pattern = _place_readings()
     for match in pattern.finditer(characters):
         readings[match.start() : match.end()] = entries[match[0], ""]
     return readings
+
+
+@lru_cache(maxsize=16384)
+def _in_context(characters: str) -> list[str]:
+    """pypinyin's readings. A character that it does not know is read as itself."""
+    from pypinyin import pinyin
+
+    return [each[0] for each in pinyin(characters, errors=list)]
+
+
+@cache
+def _phrase_starts() -> frozenset[str]:
+    from pypinyin.constants import PHRASES_DICT
+
+    return frozenset(phrase[:2] for phrase in PHRASES_DICT)
 
 
 @cache
