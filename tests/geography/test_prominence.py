@@ -145,3 +145,61 @@ def test_namesakes_have_different_localities_also_across_the_date_line():
 def test_without_settlements_the_locality_is_the_rows_own_area():
     _, found = ranked([{"name": "Deep Creek", "category": "stream", "county_name": "Kent"}])
     assert found[0].words == ("Kent", "Kent")
+
+
+def test_a_chains_shops_in_one_town_are_told_apart_by_their_streets():
+    rows = [
+        ("Ulby", "town", "POINT (1 1)"),
+        ("Ely Road", "road", "LINESTRING (1.001 1, 1.002 1)"),
+        ("Mill Lane", "road", "LINESTRING (1.008 1, 1.009 1)"),
+        ("Teapot", "amenity=cafe", "POINT (1.001 1.0003)"),
+        ("Teapot", "amenity=cafe", "POINT (1.009 1.0003)"),
+        ("Kettle", "amenity=cafe", "POINT (1.009 1.0003)"),
+    ]
+    _, found = ranked([{"name": n, "category": c, "wkt": wkt} for n, c, wkt in rows])
+    assert [each.words.en for each in found[3:]] == ["near Ely Road", "near Mill Lane", "Ulby"]
+
+
+def test_in_a_city_the_locality_is_the_neighbourhood():
+    rows = [("Ulby", "PPLC", "1 1"), ("Orby", "place=quarter", "1.01 1"), ("A", "pub", "1.004 1")]
+    _, found = ranked([{"name": n, "category": c, "wkt": f"POINT ({p})"} for n, c, p in rows])
+    assert found[2].name == "Orby"
+
+
+def test_an_island_or_lake_that_is_a_point_has_the_size_of_its_outline():
+    rows = [
+        ("Ulby Island", "island", "14.92 55.13"),  # The middle of Bornholm.
+        ("Orby Island", "island", "14.75 55.13"),  # Within its outline, but near the shore.
+        ("Ulby Rock", "island", "14.91 55.13"),
+        ("Lake Ulby", "lake", "13.35 58.95"),  # The middle of Vänern.
+        ("Lake Orby", "lake", "14.5 57"),
+    ]
+    island, islet, rock, lake, pond = prominence(
+        [{"name": n, "category": c, "wkt": f"POINT ({p})"} for n, c, p in rows]
+    )
+    assert islet == rock == pond < min(island, lake) - 3
+
+
+def test_a_district_is_named_after_its_town_and_a_park_after_its_mountain():
+    rows = [
+        ("Ulby", "town"),
+        ("Mount Ulby", "mountain"),
+        ("Ulby District", "district"),
+        ("Mount Orby", "mountain"),
+        ("Mount Orby", "town"),
+        ("Mount Orby National Park", "national park"),
+        ("Mount Ely", "mountain"),
+    ]
+    ranks = prominence(
+        [{"name": n, "category": c, "wkt": f"POINT (1 {len(n + c) / 50})"} for n, c in rows]
+    )
+    assert ranks[1] == ranks[6] < ranks[3]
+    assert ranks[4] < ranks[3]
+
+
+def test_a_town_beside_a_greater_one_waits_until_the_two_can_be_told_apart():
+    rows = [("Ulby", "city", "1 1"), ("Orby", "town", "1.1 1"), ("Elby", "town", "3 1")]
+    _, beside, alone = prominence(
+        [{"name": n, "category": c, "wkt": f"POINT ({p})"} for n, c, p in rows]
+    )
+    assert beside <= alone - 2

@@ -1,14 +1,18 @@
+from collections import Counter
+
 import numpy as np
-import osmium
 import polars as pl
 import pytest
+import shapely
 
 from yiming import Translator
 from yiming.errors import InputError
 from yiming.formats import Table, write_table
 from yiming.formats.geometry import locate
 from yiming.geography.kinds import KINDS, kind_of
-from yiming.maps import MAX_ROWS, draw_map
+from yiming.maps import MAX_ROWS, draw_map, read_scene
+from yiming.maps.coasts import with_coasts
+from yiming.maps.projection import mercator
 from yiming.maps.scene import scene_of
 from yiming.names.records import Source, Translation
 from yiming.names.tables import places_of, read_places
@@ -68,36 +72,90 @@ def test_larger_places_are_labelled_first():
     assert [label.row for label in drawn.labels] == [2, 1, 0]
 
 
-def test_an_extract_has_its_sea_its_unnamed_roads_and_one_label_for_a_street(tmp_path):
-    osm, header = osmium.osm.mutable, osmium.io.Header()
-    header.add_box(osmium.osm.Box(0, 0, 1, 1))
-    with osmium.SimpleWriter(path := tmp_path / "a.osm.pbf", header=header) as writer:
-        for number, place in enumerate(
-            [(-1, 0.3), (2, 0.3), (0.1, 0.5), (0.2, 0.5), (0.3, 0.6)], 1
-        ):
-            writer.add_node(osm.Node(id=number, location=place))
-        street = {"highway": "residential", "name": "Ely Road"}
-        ways = [
-            ([1, 2], {"natural": "coastline"}),
-            ([3, 4], street),
-            ([4, 5], street),
-            ([3, 5], {"highway": "service"}),
-        ]
-        for number, (nodes, tags) in enumerate(ways, 1):
-            writer.add_way(osm.Way(id=number, nodes=nodes, tags=tags))
-    drawn = scene(read_places(path))
-    shapes = {KINDS[shape.kind].name: shape.geometry for shape in drawn.shapes}
-    assert set(shapes) == {"sea", "lane", "street"}
-    assert np.divide(shapes["sea"].bounds, METRES_PER_DEGREE) == pytest.approx(
-        [0, 0, 1, 0.3], abs=0.01
-    )
-    assert [len(label.line.coords) for label in drawn.labels] == [3]
+def kinds_in(drawn):
+    return Counter(KINDS[shape.kind].name for shape in drawn.shapes)
+
+
+def test_an_extract_has_its_sea_its_unnamed_features_and_nothing_buried_or_proposed(port):
+    drawn = read_scene(port)
+    assert kinds_in(drawn) == {
+        "sea": 1, "motorway": 1, "lane": 1, "building": 1,
+        "avenue": 2, "street": 3, "park": 1, "landmark": 1,
+    }  # fmt: skip
+    (sea,) = (shape.geometry for shape in drawn.shapes if KINDS[shape.kind].name == "sea")
+    degrees = np.divide(sea.bounds, METRES_PER_DEGREE)
+    assert degrees == pytest.approx([0, 0, 0.04, 0.004], abs=1e-4)
+    lines = [label.line for label in drawn.labels if "Anchor" in drawn.places[label.row].name]
+    assert [len(line.coords) for line in lines] == [3]
+
+
+def test_a_geopackage_made_from_an_extract_keeps_its_backdrop(yiming, port, tmp_path):
+    yiming("translate", "-i", port.source, "-o", tmp_path / "names.gpkg", "--engine", "rules")
+    drawn, direct = read_scene(tmp_path / "names.gpkg"), read_scene(port)
+    assert (kinds_in(drawn), drawn.frame) == (kinds_in(direct), direct.frame)
+
+
+def test_a_table_parted_from_its_extract_says_so_and_takes_a_backdrop(port, tmp_path, caplog):
+    write_table(port, path := tmp_path / "names.geojson")
+    assert "building" not in kinds_in(read_scene(path))
+    assert "--backdrop" in caplog.text
+    assert kinds_in(read_scene(path, backdrop=port.source)) == kinds_in(read_scene(port))
+
+
+def towns_at(*points):
+    columns = {"name": [f"Ely {n}" for n in range(len(points))], "type": ["town"] * len(points)}
+    return Table.from_columns(columns | {"wkt": [f"POINT ({x} {y})" for x, y in points]})
+
+
+@pytest.mark.parametrize(
+    ("towns", "in_the_sea"),
+    [
+        ([(9, 56), (10.4, 55.3), (12, 55.5)], (11.5, 56.6)),  # Denmark.
+        ([(178, -17.8), (179.3, -16.6), (-179.93, -16.85)], (179.6, -17.7)),  # Fiji.
+    ],
+)
+def test_the_towns_of_a_region_stand_on_land_with_sea_between(towns, in_the_sea):
+    drawn = with_coasts(scene(towns_at(*towns)))
+    land = [shape.geometry for shape in drawn.shapes if KINDS[shape.kind].name == "land"]
+    points = shapely.points([*drawn.anchors, *mercator(np.array([in_the_sea]))])
+    is_dry = [shapely.contains(land, point).any() for point in points]
+    assert is_dry == [True, True, True, False]
+    assert "Natural Earth" in drawn.credit
+
+
+@pytest.mark.parametrize("towns", [[(9, 56), (9.1, 56.1)], [(-30, 0), (-27, 3)]])
+def test_a_small_map_or_an_invented_country_has_no_coasts(towns):
+    drawn = with_coasts(scene(towns_at(*towns)))
+    assert (drawn.shapes, drawn.credit) == ([], "")
 
 
 def test_the_command_translates_what_is_not_translated(yiming, example, tmp_path):
     (tmp_path / "g.csv").write_text("name,name_zh\nJackson Park,捷克森公园\n", "utf-8")
     yiming("map", "-i", example, "-o", tmp_path / "a.html", "--glossary", tmp_path / "g.csv")
     assert "捷克森公园路" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_the_command_takes_a_gazetteer_and_the_options_of_a_sheet(yiming, font, example, tmp_path):
+    (tmp_path / "g.csv").write_text("name,name_zh\nSnow Hill,雪山镇\n", "utf-8")
+    options = ["--gazetteer", "g.csv", "--page", "A3", "--scale", "1:25,000", "--grid"]
+    options += ["--only", "settlement,water", "--without", "lake"]
+    done = yiming("map", "-i", example, "-o", "a.svg", *options, cwd=tmp_path)
+    assert "at 1:25,000 on 420 x 297 mm" in done.stderr
+    svg = (tmp_path / "a.svg").read_text("utf-8")
+    shown = [
+        f">{text}<" in svg
+        for text in ("雪山镇", "Wendell River", "A", "Lake Talquin", "Alder Hill")
+    ]
+    assert shown == [True, True, True, False, False]
+
+
+def test_a_map_is_never_written_over_its_input(lakeside, tmp_path):
+    write_table(lakeside, path := tmp_path / "a.csv")
+    (tmp_path / "a.html").symlink_to(path)
+    before = path.read_bytes()
+    with pytest.raises(InputError):
+        draw_map(path, tmp_path / "a.html")
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize("options", [[], ["--engine", "rules"]])
@@ -132,6 +190,7 @@ def test_too_many_rows_are_refused_before_they_are_translated(tmp_path):
     [
         ("name\nEly\n", ["-o", "a.html"], "no positions"),
         ("name,x,y\nEly,500000,200000\n", ["-o", "a.html"], "no-crs"),
+        ("name,lat,lon\nEly,52,0\n", ["-o", "a.pdf", "--scale", "1:x"], "such as 5000"),
         ("name,lat,lon\nEly,52,0\n", ["-o", "a.gif"], ".html, .png"),
         ("name,lat,lon\nEly,52,0\n", ["-o", "a.html", "--bbox", "1,2,3"], "four numbers"),
         (

@@ -22,7 +22,10 @@ def link_texts(ids: Sequence[str], geometries: Geometries) -> list[str]:
 
 
 def origin_rows(
-    places: Sequence[Place], geometries: Geometries | None, translations: Sequence[Translation]
+    places: Sequence[Place],
+    geometries: Geometries | None,
+    translations: Sequence[Translation],
+    index: FeatureIndex | None = None,
 ) -> dict[int, int]:
     """For each derived row, the row of its origin, if the map has that feature.
 
@@ -31,7 +34,7 @@ def origin_rows(
     derived = [row for row, translation in enumerate(translations) if translation.origin]
     if not derived:
         return {}
-    index = FeatureIndex.of(places, geometries)
+    index = index or FeatureIndex.of(places, geometries)
     linked = [row for row in derived if translations[row].link]
     refs = [_origin_ref(translations[row]) for row in linked]
     found = {

@@ -17,7 +17,7 @@ from yiming.names.records import Place
 from yiming.names.words import name_key
 
 _SHORES = ("cape", "beach", "bay", "reef", "shoal", "spit")
-_DUAL_NAME = re.compile(r"[/(]")
+_DUAL_NAME = re.compile(r"[/(]| or ")
 _DISTRICT_REACH = 100_000.0
 _MOST_TWINS = 2
 """A feature may be listed twice. Of more namesakes that are equally likely, none is trusted."""
@@ -74,16 +74,29 @@ def lent_to_districts(rows: Described, zooms: Floats) -> Floats:
     if not districts:
         return gains
     is_natural = np.isin(rows.groups, list(NATURAL_GROUPS))
-    for eligible in (is_natural, rows.groups == "settlement"):
-        lenders = defaultdict(list)
-        for row in np.flatnonzero(eligible & np.isfinite(zooms)).tolist():
+    is_settlement = rows.groups == "settlement"
+    lenders = defaultdict(list)
+    last_words = {specific.rpartition(" ")[2] for specific in districts}
+    for row in np.flatnonzero((is_natural | is_settlement) & np.isfinite(zooms)).tolist():
+        if not last_words.isdisjoint(rows.keys[row].split()):
             for specific in districts.keys() & _specifics(rows, row):
                 lenders[specific].append(row)
-        for specific, found in lenders.items():
-            _, metres = rows.centres.nearest(np.array(found), np.array(districts[specific]))
-            costs = zooms[found] + metres / _DISTRICT_REACH
-            if metres[np.argmin(costs)] < _DISTRICT_REACH:
-                gains[found[np.argmin(costs)]] = 2 if eligible is is_natural else 1
+    for specific, found in lenders.items():
+        nearest, metres = rows.centres.nearest(np.array(found), np.array(districts[specific]))
+        # Mount Cook National Park has the mountain's whole name, and Gisborne District the town's.
+        is_quoted = np.array(
+            [
+                is_natural[row]
+                and rows.keys[row] != specific
+                and rows.keys[row] in rows.keys[district]
+                for row, district in zip(found, nearest.tolist(), strict=True)
+            ]
+        )
+        costs = zooms[found] + metres / _DISTRICT_REACH - 4 * is_quoted
+        best = np.argmin(np.where(metres < _DISTRICT_REACH, costs, np.inf))
+        if metres[best] < _DISTRICT_REACH:
+            row = found[best]
+            gains[row] = max(gains[row], 4 if is_quoted[best] else 2 if is_natural[row] else 1)
     return gains
 
 
@@ -111,7 +124,7 @@ def established(rows: Described, zooms: Floats) -> Floats:
 
     A chain's name is established too, but that makes none of its shops a landmark.
     """
-    usual_country = _country_of_map(rows)
+    usual_country, known_keys = _country_of_map(rows), _shipped_gazetteer().keys()
 
     @cache
     def chinese(name: str, category: str, country: str) -> str:
@@ -123,7 +136,8 @@ def established(rows: Described, zooms: Floats) -> Floats:
     namesakes = defaultdict(list)
     for row in np.flatnonzero(np.isfinite(zooms) & (rows.groups != "business")).tolist():
         place = rows.places[row]
-        if name_zh := chinese(place.name, place.category, place.country):
+        may_be_known = rows.keys[row] in known_keys or _DUAL_NAME.search(place.name)
+        if may_be_known and (name_zh := chinese(place.name, place.category, place.country)):
             namesakes[name_zh, rows.categories[row], place.country].append(row)
     # Where islands are points, a large one is one that lies far from any shore.
     sizes = np.zeros(len(zooms))

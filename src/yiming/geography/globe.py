@@ -11,6 +11,7 @@ Rows = NDArray[np.int64]
 
 _METRES_PER_DEGREE = 111_195.0
 _POLE = 89.0
+_FEW_CANDIDATES = 150
 
 
 def areas_of(geometries: Geometries) -> Floats:
@@ -23,6 +24,12 @@ def areas_of(geometries: Geometries) -> Floats:
 
     areas[rows] = shapely.area(shapely.transform(geometries[rows], equal_area))
     return areas * _METRES_PER_DEGREE**2
+
+
+def first_of_each(keys: Rows, costs: Floats) -> Rows:
+    """For each key, the index of its cheapest item."""
+    ranked = np.lexsort((costs, keys))
+    return ranked[np.flatnonzero(np.diff(keys[ranked], prepend=-1))]
 
 
 class Centres:
@@ -60,10 +67,21 @@ class Centres:
         if len(candidates) and len(asked):
             # A tie goes by position, and not by the order of the file's rows.
             candidates = candidates[np.lexsort((self._east[candidates], self._north[candidates]))]
-            tree = shapely.STRtree(self._points[candidates])
-            found[asked] = candidates[tree.nearest(self._points[rows[asked]])]
+            found[asked] = candidates[self._nearest_among(rows[asked], candidates)]
             metres[asked] = self.metres(rows[asked], found[asked])
         return found, metres
+
+    def _nearest_among(self, rows: Rows, candidates: Rows) -> Rows:
+        if len(candidates) > _FEW_CANDIDATES:
+            return shapely.STRtree(self._points[candidates]).nearest(self._points[rows])
+        # Trying each of a few candidates on all rows at once is several times faster than a tree.
+        x, y = shapely.get_coordinates(self._points[rows]).T.copy()
+        best, least = np.zeros(len(rows), dtype=np.int64), np.full(len(rows), np.inf)
+        for number, (east, north) in enumerate(shapely.get_coordinates(self._points[candidates])):
+            squares = (x - east) ** 2 + (y - north) ** 2
+            best[squares < least] = number
+            np.minimum(least, squares, out=least)
+        return best
 
     def spacing(self, rows: Rows, candidates: Rows) -> Floats:
         """The metres from each row to the nearest candidate that lies elsewhere."""

@@ -32,6 +32,7 @@ class Kind(NamedTuple):
     dash: Sequence[float] | None = None
     width: float = 0
     drawn_from: float = 0
+    drawn_until: float = 24
     dot: str = "#aaa49a"
     marker: str = "circle"
     ink: str = "#45413b"

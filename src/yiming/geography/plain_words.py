@@ -24,6 +24,7 @@ def _entries(topic: str) -> dict[str, Wording]:
     }
 
 
+@cache
 def _words(topic: str, code: str) -> Wording:
     """A code that the table lacks, as from a later version's file, is at least spelled as words."""
     spelled = code.replace("-", " ").replace("_", " ")

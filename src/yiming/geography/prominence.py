@@ -17,9 +17,9 @@ from yiming.decisions.identity import FeatureIndex
 from yiming.decisions.origins import origin_rows
 from yiming.formats import Table
 from yiming.formats.geometry import Geometries, Positions
-from yiming.geography import fame
+from yiming.geography import fame, land
 from yiming.geography.attributes import Attributes
-from yiming.geography.globe import Centres, Floats, Rows, areas_of
+from yiming.geography.globe import Centres, Floats, Rows, areas_of, first_of_each
 from yiming.geography.matching import DATA, best_match
 from yiming.names.categories import category_of, group_of
 from yiming.names.columns import STATUS_COLUMNS
@@ -43,6 +43,11 @@ _STATION_REACH = 300.0
 _ENOUGH_TO_OUTLINE_WATER = 1000
 _WIDEST_GAP = 25_000.0
 """A name farther than this from land is in the open sea, whose width is not its own."""
+_OPEN_WATERS = ("ocean", "sea", "gulf", "bay", "strait", "channel", "harbour", "fjord", "estuary")
+_REGION_DEGREES = 0.5
+"""A smaller map may hold a part of an island or lake, and not the point that names it."""
+_ATLAS_WIDTH = 10_000.0
+"""An island or lake of this many metres across is one that a small atlas names."""
 _SOME_AREAS = 0.02
 _USUALLY_AREAS = ("park", "institution", "water")
 _GONE = re.compile(
@@ -110,8 +115,9 @@ def rank_places(
     categories = [place.category for place in places]
     if not any(categories):
         categories = [name.category for name in parse_places(places)]
-    rows = _described(places, categories, geometries, index or FeatureIndex.of(places, geometries))
-    origins = origin_rows(places, geometries if positions else None, translations)
+    index = index or FeatureIndex.of(places, geometries)
+    rows = _described(places, categories, geometries, index)
+    origins = origin_rows(places, geometries if positions else None, translations, index)
     attributes = Attributes(table)
 
     usual, weights = np.array(list(map(_rule, categories, rows.keys))).T
@@ -125,11 +131,14 @@ def rank_places(
     usual = np.where(never, LAST_ZOOM, np.minimum(usual, _zooms_of_buildings(attributes)))
 
     widths = _true_widths(geometries, rows.feature, never)
+    in_atlas = _widths_in_atlas(geometries, rows, never)
+    widths = np.fmax(widths, in_atlas)
     widths = np.fmax(widths, _open_water(geometries, rows, usual <= _RULES["strait"].zoom))
     zooms = usual + weights * np.nan_to_num(_zoom_to_fit(widths) - usual)
     if np.mean(dimensions == 2) > _SOME_AREAS:
         # Where outlines are drawn, a park or hospital that is only a point is a small one.
         zooms += 2 * weights * np.isnan(widths) * np.isin(rows.groups, _USUALLY_AREAS)
+    zooms -= 1.5 * (in_atlas > _ATLAS_WIDTH)
     zooms = _with_own_figures(zooms, rows.groups, attributes)
     zooms[never] = np.inf
     zooms -= _most_in_feature(fame.recorded(attributes), rows.feature)
@@ -221,16 +230,35 @@ def _true_widths(geometries: Geometries, feature: Rows, never: NDArray[np.bool_]
     return np.where(widths > 0, widths, np.nan)
 
 
+def _widths_in_atlas(
+    geometries: Geometries, rows: fame.Described, never: NDArray[np.bool_]
+) -> Floats:
+    """The metres across the islands and lakes that a gazetteer has only as points."""
+    widths = np.full(len(geometries), np.nan)
+    is_point = (shapely.get_type_id(geometries) == 0) & ~never
+    for kinds, outlines in ((["island"], land.islands), (["lake", "reservoir"], land.lakes)):
+        points = np.flatnonzero(is_point & np.isin(rows.categories, kinds)).tolist()
+        points = [row for row in points if _may_be_called(rows.keys[row], kinds)]
+        if points and rows.centres.spread() > _REGION_DEGREES:
+            widths[points] = np.sqrt(land.areas_named(outlines(), geometries[points]))
+    return widths
+
+
+def _may_be_called(key: str, categories: list[str]) -> bool:
+    """A gazetteer files Newton Rock under islands too, and Hinemoa Pool under lakes."""
+    return " " not in key or any(category_of(word) in categories for word in key.split())
+
+
 def _open_water(
     geometries: Geometries, rows: fame.Described, is_usually_wide: NDArray[np.bool_]
 ) -> Floats:
-    """In a gazetteer of points, a wide lake or strait shows as a gap among the names on land."""
+    """In a gazetteer of points, a wide bay or strait shows as a gap among the names on land."""
     groups, centres = rows.groups, rows.centres
     widths = np.full(len(groups), np.nan)
     is_point = shapely.get_type_id(geometries) == 0
     land = np.flatnonzero(is_point & ~np.isin(groups, ["water", "undersea"]))
     if len(land) >= _ENOUGH_TO_OUTLINE_WATER:
-        waters = np.flatnonzero(is_point & (groups == "water"))
+        waters = np.flatnonzero(is_point & np.isin(rows.categories, _OPEN_WATERS))
         shores, gaps = centres.nearest(waters, land)
         # Where names are sparse anyway, a gap says nothing.
         spacing = centres.spacing(shores, land)
@@ -276,7 +304,7 @@ def _suburbs(rows: fame.Described, zooms: Floats, usual: Floats) -> Floats:
     suburbs = np.flatnonzero(settled & (usual == _RULES["suburb"].zoom))
     suburbs, towns = centres.within(suburbs, towns, _SUBURB_REACH)
     costs = zooms[towns] + 4 * centres.metres(suburbs, towns) / _SUBURB_REACH
-    owners = towns[_first_of_each(suburbs, costs)]
+    owners = towns[first_of_each(suburbs, costs)]
     return np.asarray(1.5 * np.log10(1 + np.bincount(owners, minlength=len(usual))))
 
 
@@ -284,8 +312,10 @@ def _satellites(rows: fame.Described, zooms: Floats, usual: Floats) -> Floats:
     """Zooms lost by a town that a small-scale map shows as part of its greater neighbour."""
     towns = np.flatnonzero((rows.groups == "settlement") & (usual <= _RULES["town"].zoom))
     lesser, greater = rows.centres.within(towns, towns, _SATELLITE_REACH)
+    lesser, greater = (each[zooms[greater] < zooms[lesser]] for each in (lesser, greater))
+    told_apart = _zoom_to_fit(rows.centres.metres(lesser, greater).clip(min=1))
     lost = np.zeros(len(zooms))
-    lost[lesser[zooms[greater] < zooms[lesser]]] = 2
+    np.maximum.at(lost, lesser, (told_apart - zooms[lesser]).clip(2, 5))
     return lost
 
 
@@ -296,12 +326,6 @@ def _repeats_a_station(rows: fame.Described, zooms: Floats) -> NDArray[np.bool_]
     for one, other in zip(*rows.centres.within(stations, stations, _STATION_REACH), strict=True):
         repeats[one] |= set(rows.keys[one].split()) > set(rows.keys[other].split())
     return repeats
-
-
-def _first_of_each(keys: Rows, costs: Floats) -> Rows:
-    """For each key, the index of its cheapest item."""
-    ranked = np.lexsort((costs, keys))
-    return ranked[np.flatnonzero(np.diff(keys[ranked], prepend=-1))]
 
 
 def _most_in_feature(values: Floats, feature: Rows) -> Floats:
@@ -316,7 +340,7 @@ def _by_feature(prominence: Floats, feature: Rows) -> tuple[Floats, Rows]:
 
     A station's entrances and a river's culverts belong to its feature, but keep their 0.
     """
-    firsts = _first_of_each(feature, -prominence)
+    firsts = first_of_each(feature, -prominence)
     leader = np.empty(len(feature), dtype=np.int64)
     leader[feature[firsts]] = firsts
     return np.where(prominence > 0, prominence[leader[feature]], 0), leader[feature]

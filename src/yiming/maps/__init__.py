@@ -156,7 +156,8 @@ def draw_map(
         title=scene.title if title is None else title,
         credit=scene.credit if credit is None else credit,
     )
-    with atomic_path(path) as file:
+    inputs = [scene.table.source, backdrop, *(translator.files if translator else ())]
+    with atomic_path(path, inputs) as file:
         if file.suffix.lower() in _PAGES:
             from yiming.maps.web import page_of
 

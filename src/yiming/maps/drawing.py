@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from yiming.geography.kinds import BEYOND, KINDS, LAND
+from yiming.geography.kinds import BEYOND, KIND_NUMBERS, KINDS, LAND
 from yiming.maps import margins
 from yiming.maps.fonts import ASCENT, Fonts
 from yiming.maps.marks import Drawing, Layer, Paths, Text, rectangle
@@ -52,17 +52,17 @@ def drawing_of(sheet: Sheet, fonts: Fonts) -> Drawing:
 
 def _land(sheet: Sheet) -> list[Paths]:
     """What lies beyond an extract is grey, since it is not known to be empty."""
-    if not sheet.scene.frame:
+    if not sheet.scene.edge:
         return [rectangle(sheet.page.map, LAND)]
-    (left, bottom), (right, top) = sheet.page.pixels(np.reshape(sheet.scene.frame, (2, 2))).tolist()
+    (left, bottom), (right, top) = sheet.page.pixels(np.reshape(sheet.scene.edge, (2, 2))).tolist()
     land = Box(left, top, right - left, bottom - top)
     return [rectangle(sheet.page.map, BEYOND), rectangle(land, LAND)]
 
 
 def _shapes(sheet: Sheet) -> tuple[Parts, Parts]:
     """The rings and the lines of each kind that show at the sheet's scale, in pixels."""
-    scene, page = sheet.scene, sheet.page
-    due = [s for s in scene.shapes if not scene.frame or page.zoom >= KINDS[s.kind].drawn_from]
+    page, kinds = sheet.page, sheet.drawn_kinds()
+    due = [shape for shape in sheet.scene.shapes if shape.kind in kinds]
     bleed = _BLEED / page.pixels_per_metre
     west, south, east, north = page.bounds
     box = west - bleed, south - bleed, east + bleed, north + bleed
@@ -99,7 +99,9 @@ def _points(sheet: Sheet) -> Iterator[Layer]:
     """A symbol for each labelled point. Where there is no other base, small dots show the land."""
     scene, page = sheet.scene, sheet.page
     anchors, kinds = page.pixels(scene.anchors), np.array(scene.kinds)
-    is_small = scene.dots & page.holds(anchors) & (len(scene.shapes) < scene.dots.sum())
+    has_land = scene.has_coasts and KIND_NUMBERS["land"] in sheet.drawn_kinds()
+    has_base = has_land or sum(shape.row >= 0 for shape in scene.shapes) >= scene.dots.sum()
+    is_small = scene.dots & page.holds(anchors) & (not (has_base or scene.frame))
     diameter = 2 * min(1.8, max(0.7, (page.zoom - 4) / 3))
     dots = []
     for kind in np.unique(kinds[is_small]).tolist():

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 
 from yiming.geography.kinds import KINDS, NOTE
 from yiming.maps.fonts import Fonts
+from yiming.maps.legend import Symbol
 from yiming.maps.marks import Paths, Text, rectangle
 from yiming.maps.page_layout import LEGEND_COLUMN, LEGEND_HEADING, LEGEND_ROW, Box
 from yiming.maps.placement import SHIELD_TEXT
 from yiming.maps.projection import stretch_at
-from yiming.maps.sheet import LegendEntry, Sheet, column_name
+from yiming.maps.sheet import Sheet, column_name
 from yiming.maps.space import Spot
 from yiming.maps.symbols import area_symbol, line_symbols, point_symbols, shield_symbols
 from yiming.names.pinyin import pinyin_order
@@ -22,6 +24,8 @@ _INK, _QUIET, _RULE, _GRID = "#33302c", "#6b655c", "#8d867b", "#4f7fa8"
 _LONGEST_BAR = 220
 _PLACE_COLUMN, _PLACE_ROW = 200, 29
 _FEWEST_PLACES = 12
+_LEAST_SHRINK = 0.85
+"""A line of a list that would have to be set smaller than this is cut short."""
 _SCALE_VARIES = 1.1
 """If the scale at the map's edge differs by this factor, the sheet says where it holds."""
 
@@ -96,7 +100,7 @@ def panel(sheet: Sheet, fonts: Fonts) -> Marks:
     if box is None or not sheet.legend:
         return []
     columns = max(1, int(box.width // LEGEND_COLUMN))
-    rows = math.ceil((len(sheet.legend) + 1) / columns)
+    rows = math.ceil((len(sheet.legend) + bool(sheet.shields)) / columns)
     marks = _heading("图例 Legend", box)
 
     def corner(number: int) -> tuple[float, float]:
@@ -105,8 +109,8 @@ def panel(sheet: Sheet, fonts: Fonts) -> Marks:
 
     for number, entry in enumerate(sheet.legend):
         x, y = corner(number)
-        marks += _symbol(entry, x, y + 13, sheet.page.zoom)
-        marks += _two_lines(*KINDS[entry.kind].legend, x + 40, y, LEGEND_COLUMN - 44, fonts)
+        marks += _symbol(entry.symbol, x, y + 13, sheet.page.zoom)
+        marks += _two_lines(entry.chinese, entry.english, x + 40, y, LEGEND_COLUMN - 44, fonts)
     if sheet.shields:
         x, y = corner(len(sheet.legend))
         shield = min(sheet.shields, key=lambda placed: placed.width).shield
@@ -118,11 +122,11 @@ def panel(sheet: Sheet, fonts: Fonts) -> Marks:
     return marks + (_principal_places(sheet, rest, fonts) if sheet.options.grid else [])
 
 
-def _symbol(entry: LegendEntry, x: float, y: float, zoom: float) -> list[Paths]:
-    kind = KINDS[entry.kind]
-    if entry.dimension == 0:
+def _symbol(symbol: Symbol, x: float, y: float, zoom: float) -> list[Paths]:
+    kind = KINDS[symbol.kind]
+    if symbol.dimension == 0:
         return point_symbols(kind, np.array([[x + 16, y]]))
-    if entry.dimension == 1:
+    if symbol.dimension == 1:
         return line_symbols(kind, [[x + 4, y, x + 28, y]], min(15, max(14, zoom)))
     swatch = area_symbol(kind, rectangle(Box(x + 2, y - 8, 28, 16), None).parts)
     return [swatch._replace(stroke=kind.stroke or "#c9c3b8")]
@@ -139,7 +143,9 @@ def _principal_places(sheet: Sheet, box: Box, fonts: Fonts) -> Marks:
         if not label.spot.angle and len(names := scene.lines_of(label.row)) == 2
         if not KINDS[scene.kinds[label.row]].casing and fonts.can_draw("".join(names))
     }
-    listed = sorted(labels, key=lambda names: -scene.ranking.prominence[labels[names].row])
+    prominence = {names: scene.ranking.prominence[label.row] for names, label in labels.items()}
+    # The lesser half of a sheet's names are no principal places, whatever room there is.
+    listed = sorted(labels, key=prominence.__getitem__, reverse=True)[: (len(labels) + 1) // 2]
     if min(room, len(listed)) < _FEWEST_PLACES:
         return []
     listed = sorted(listed[:room], key=lambda names: pinyin_order(names[0]))
@@ -160,7 +166,15 @@ def _heading(text: str, box: Box) -> Marks:
 
 def _two_lines(chinese: str, english: str, x: float, y: float, room: float, fonts: Fonts) -> Marks:
     lines = Text(chinese, x, y + 11, 11, _INK), Text(english, x, y + 22.5, 9, _QUIET)
-    return [_fitted(line, room, fonts) for line in lines]
+    return [_fitted(_shortened(line, room / _LEAST_SHRINK, fonts), room, fonts) for line in lines]
+
+
+def _shortened(text: Text, room: float, fonts: Fonts) -> Text:
+    if fonts.width(text.text, text.size) <= room:
+        return text
+    widths = accumulate(fonts.width(character, text.size) for character in text.text)
+    kept = sum(width <= room - text.size for width in widths)
+    return text._replace(text=text.text[:kept].rstrip() + "…")
 
 
 def _fitted(text: Text, room: float, fonts: Fonts) -> Text:

@@ -105,7 +105,10 @@ def lay_out_page(
             )
     elif legend_entries:
         box = box._replace(top=body.top)
-        panel = Box(body.left, box.bottom + _GAP, body.width, body.height - height - _GAP)
+        # The legend lines up with the map if that costs it no row.
+        rows = [_legend_height(legend_entries, each.width) for each in (box, body)]
+        left, _, across, _ = box if rows[0] == rows[1] else body
+        panel = Box(left, box.bottom + _GAP, across, body.height - height - _GAP)
     return PageLayout(*size, box, panel, scale, centre)
 
 

@@ -4,6 +4,7 @@ static/labels.js does the same for each view of the web map. Lengths are the pag
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -20,15 +21,20 @@ from yiming.maps.page_layout import PageLayout
 from yiming.maps.scene import Scene
 from yiming.maps.space import Space, Spot, spots_along, spots_around
 from yiming.names.chinese import is_chinese
+from yiming.names.words import fold
 from yiming.progress import log
 
 LEADING = 1.15
 SHIELD_TEXT, SHIELD_HEIGHT = 9.5, 14
 _TYPE_SCALE = 0.92
 """Paper is read closer than a screen, and printed finer."""
+_PAPER_ZOOMS = 1
+"""A sheet cannot be zoomed, so it has the labels that a screen would show this much closer."""
 _SMALLEST_TYPE = 8.4
 _ENGLISH = 0.8
-_LONGEST_LINE = 28
+_LONGEST_LINE = 26
+"""In letters, of which a Chinese character counts as two."""
+_BETWEEN_HALVES = re.compile(r"(?<=.../)(?=...)|(?<=...)(?=[(（]...)")
 _REPEAT, _SHIELD_REPEAT = 480, 520
 """The least distance between two labels of one name, and two shields of one number."""
 _MOST, _FEWEST = 300, 24
@@ -88,7 +94,7 @@ class Placer:
         shields = list(scene.shields)
         for label in scene.labels:
             # A label that is not due needs more room round it, so it shows only where little does.
-            early = max(0, label.zoom - page.zoom)
+            early = max(0, label.zoom - page.zoom - _PAPER_ZOOMS)
             if len(self.labels) >= max(_FEWEST, room / 2**early):
                 break
             if len(self.labels) >= _BEFORE_SHIELDS:
@@ -131,7 +137,7 @@ class Placer:
             spots = [*spots_around(x, y, is_dot, width, height, rings), *(Spot(*p) for p in inside)]
         else:
             spots = list(self._along(label.line, 0.8 * width))
-        namesakes = self._written["\n".join(scene.lines_of(row)).lower()]
+        namesakes = self._written[fold("\n".join(scene.lines_of(row)))]
         free = self._free(spots, width, height, margin, namesakes if rings == 1 else [], _REPEAT)
         costs = {
             spot: self._harm(spot, width, height, row) + 0.03 * number
@@ -211,9 +217,11 @@ class Placer:
 
 
 def _wrapped(text: str) -> list[str]:
-    """A long name as two lines, parted at the space nearest its middle."""
-    spaces = [index for index, letter in enumerate(text) if letter == " "]
-    if len(text) <= _LONGEST_LINE or not spaces:
+    """A long name as two lines: parted between the halves of a dual name, or else at a space."""
+    if len(text) + sum(map(is_chinese, text)) <= _LONGEST_LINE:
         return [text]
-    cut = min(spaces, key=lambda index: abs(index - len(text) / 2))
-    return [text[:cut], text[cut + 1 :]]
+    cuts = [found.start() for found in _BETWEEN_HALVES.finditer(text)]
+    cuts = cuts or [index for index, letter in enumerate(text) if letter == " "]
+    if not (cut := min(cuts, key=lambda index: abs(index - len(text) / 2), default=0)):
+        return [text]
+    return [text[:cut].strip(), text[cut:].strip()]

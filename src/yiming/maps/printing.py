@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from yiming.maps.coasts import with_coasts
 from yiming.maps.drawing import drawing_of
 from yiming.maps.fonts import Fonts
 from yiming.maps.paper import PIXELS_PER_MM
@@ -20,7 +21,7 @@ _PRINT_DPI, _SCREEN_DPI = 300, 192
 def print_sheet(scene: Scene, options: SheetOptions, file: Path) -> None:
     """Write the format that the file's name ends in."""
     fonts = Fonts()
-    sheet = lay_out_sheet(scene, options, fonts)
+    sheet = lay_out_sheet(with_coasts(scene), options, fonts)
     drawing = drawing_of(sheet, fonts)
     match file.suffix.lower():
         case ".svg":

@@ -13,6 +13,7 @@ Bounds = tuple[float, float, float, float]
 """West, south, east and north."""
 
 EARTH_RADIUS = 6378137.0
+EQUATOR = math.tau * EARTH_RADIUS
 _POLE = 85.0
 
 
@@ -37,6 +38,11 @@ def degrees(metres: NDArray[np.float64]) -> NDArray[np.float64]:
     """The inverse of `mercator`."""
     x, y = (metres / EARTH_RADIUS).T
     return np.degrees(np.column_stack([x, np.arctan(np.sinh(y))]))
+
+
+def whole_world(middle: float) -> Bounds:
+    """The projected globe, centred on an easting."""
+    return middle - EQUATOR / 2, -EQUATOR / 2, middle + EQUATOR / 2, EQUATOR / 2
 
 
 def stretch_at(northing: float) -> float:

@@ -18,6 +18,7 @@ from yiming.geography.kinds import KIND_NUMBERS, KINDS, kind_below_ground, kind_
 from yiming.maps.backdrop import backdrop_of
 from yiming.maps.candidates import Label, Shield, anchors_of, labels_of, shields_of
 from yiming.maps.projection import (
+    EQUATOR,
     Bounds,
     clipped,
     mercator,
@@ -25,11 +26,12 @@ from yiming.maps.projection import (
     projected_box,
     seam_of,
     single_parts,
+    whole_world,
 )
 from yiming.names.categories import CATEGORIES, GROUPS, category_of, group_of
 from yiming.names.records import Place, Translation
 
-__all__ = ["Bounds", "Scene", "Shape", "scene_of"]
+__all__ = ["Bounds", "Scene", "Shape", "scene_of", "shapes_of"]
 
 _SMALLEST_VIEW = 1500.0
 _FEW_ENOUGH_TO_SHOW_ALL = 1000
@@ -37,6 +39,12 @@ _INHABITED = mercator(np.array([[-180.0, -76], [180, 82]]))
 """A map of the world leaves out the poles, which Mercator's projection would make half of it."""
 _LANDMARK_PROMINENCE = 7
 _MAY_BE_LANDMARKS = [KIND_NUMBERS[name] for name in ("institution", "building", "business")]
+_WIDE_PROMINENCE = 12.5
+_WIDE = frozenset({
+    "ocean", "sea", "gulf", "bay", "strait", "channel", "lake", "island", "islands", "peninsula",
+    "mountains", "plain", "plateau", "desert", "national park",
+})  # fmt: skip
+"""A prominent feature of these categories is too wide for a dot, even if its file has a point."""
 
 
 class Shape(NamedTuple):
@@ -74,6 +82,18 @@ class Scene(NamedTuple):
     """The box that the data was cut to, if it says."""
     credit: str
     title: str = ""
+
+    @property
+    def edge(self) -> Bounds | None:
+        """The box beyond which nothing is known: an extract's frame, or a world map's sides."""
+        west, _, east, _ = self.view
+        is_whole_world = east - west > 0.95 * EQUATOR
+        return self.frame or (whole_world((west + east) / 2) if is_whole_world else None)
+
+    @property
+    def has_coasts(self) -> bool:
+        """Whether `coasts.with_coasts` has put the world's sea and land under the features."""
+        return bool(self.shapes) and self.shapes[0].kind == KIND_NUMBERS["ocean"]
 
     def lines_of(self, row: int) -> list[str]:
         """A row's Chinese and English names. One that would repeat the other is left out."""
@@ -124,11 +144,15 @@ def scene_of(
     is_point = shapely.get_dimensions(inside) == 0
     unnamed = clipped(projected(backdrop.geometries, seam), frame)
     rows = np.flatnonzero(shown & ~is_point)
-    shapes = _shapes(unnamed, np.array(backdrop.kinds), np.full(len(unnamed), -1))
-    shapes += _shapes(inside[rows], np.array(kinds)[rows], rows)
+    shapes = shapes_of(unnamed, np.array(backdrop.kinds), np.full(len(unnamed), -1))
+    shapes += shapes_of(inside[rows], np.array(kinds)[rows], rows)
 
     named = shown & (ranking.prominence > 0) & passing_filters(ranking.categories, only, without)
     named &= [bool(p.name or t.name_zh) for p, t in zip(places, translations, strict=True)]
+    is_wide = ranking.prominence >= _WIDE_PROMINENCE
+    is_wide[is_wide] = [
+        category_of(ranking.categories[r]) in _WIDE for r in np.flatnonzero(is_wide)
+    ]
     states = {int(ranking.feature[row]): str(state) for row, state in (labels or {}).items()}
     return Scene(
         table=table,
@@ -139,7 +163,7 @@ def scene_of(
         kinds=kinds,
         anchors=anchors,
         outside=outside,
-        dots=named & is_point & [KINDS[kind].marker != "none" for kind in kinds],
+        dots=named & is_point & ~is_wide & [KINDS[kind].marker != "none" for kind in kinds],
         shapes=shapes,
         labels=labels_of(np.where(named, inside, None), kinds, ranking),
         label_states={row: state for row, state in states.items() if state != "automatic"},
@@ -205,7 +229,7 @@ def _move_into_view(anchors: NDArray[np.float64], geometries: Geometries, view: 
     anchors[rows] = np.where(np.isnan(moved), anchors[rows], moved)
 
 
-def _shapes(
+def shapes_of(
     geometries: Geometries, kinds: NDArray[np.int64], rows: NDArray[np.int64]
 ) -> list[Shape]:
     """Single polygons, wound so that holes stay open when many are filled at once, and lines."""

@@ -17,6 +17,7 @@ from yiming.geography import aliases_of, localities_of
 from yiming.geography.kinds import BEYOND, KINDS, LAND, NOTE
 from yiming.geography.plain_words import category_words, flag_words, source_words
 from yiming.geography.prominence import LAST_ZOOM
+from yiming.maps.coasts import with_coasts
 from yiming.maps.scene import Scene
 from yiming.names.chinese import is_chinese, simplified
 from yiming.names.datafiles import read_rows, split_cell
@@ -34,6 +35,7 @@ Value = TypeVar("Value", bound=Hashable)
 
 def map_data(scene: Scene) -> dict[str, Any]:
     """What `YimingMap.create` takes, ready for JSON. Positions are whole numbers from a corner."""
+    scene = with_coasts(scene)
     corner = np.array(scene.view[:2])
 
     def units(points: Any) -> list[int]:
@@ -64,6 +66,8 @@ def map_data(scene: Scene) -> dict[str, Any]:
         "unit": 1 / _UNITS_PER_METRE,
         "view": units(scene.view),
         "frame": scene.frame and units(scene.frame),
+        "edge": scene.edge and units(scene.edge),
+        "hasCoasts": scene.has_coasts,
         "names": [place.name for place in scene.places],
         "chinese": [translation.name_zh for translation in scene.translations],
         "rowKinds": scene.kinds,
@@ -79,6 +83,10 @@ def map_data(scene: Scene) -> dict[str, Any]:
             for (kind, row, geometry), own in zip(scene.shapes, shapes, strict=True)
         ],
         "labels": [[label.row, *own] for label, own in zip(scene.labels, lines, strict=True)],
+        "shields": [
+            [number, kind, [units(shapely.get_coordinates(road)) for road in roads]]
+            for number, kind, roads in scene.shields
+        ],
         "inside": {label.row: units(label.inside) for label in scene.labels if label.inside},
         "labelStates": scene.label_states,
     }

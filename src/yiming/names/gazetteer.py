@@ -172,6 +172,10 @@ class Gazetteer:
                 found = {" ".join(words[start:end]): item.chinese[0]}
         return found
 
+    def keys(self) -> set[str]:
+        """The `name_key` of every name that it has."""
+        return {*self._own, *self._names}
+
     def entries(self) -> list[tuple[Place, str]]:
         """Every name with its Chinese, the user's first."""
         own = (entry for entries in self._own.values() for entry in entries)

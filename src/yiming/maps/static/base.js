@@ -30,7 +30,7 @@ const YimingBase = (() => {
 
   /** One path for each kind's areas, then all casings, then all lines. */
   function addShapes(map, data, plane) {
-    const { kinds, shapes, frame } = data;
+    const { kinds, shapes, frame, edge } = data;
     const plain = { interactive: false, fillOpacity: 1, fillRule: "nonzero", smoothFactor: 0.5 };
     const [lines, areas] = [kinds.map(() => []), kinds.map(() => [])];
     for (const [kind, , isArea, paths] of shapes) {
@@ -54,15 +54,15 @@ const YimingBase = (() => {
         if (kind.casing) add(L.polyline, lines[n], kind, kind[color], (zoom) => lineWidth(kind, zoom) + extra);
       });
     }
-    if (frame) {
+    if (edge) {
       const corners = (box) => [box.getSouthWest(), box.getNorthWest(), box.getNorthEast(), box.getSouthEast()];
-      const rings = [L.latLngBounds([-85, -540], [85, 540]), L.latLngBounds(plane.latLngs(frame))].map(corners);
+      const rings = [L.latLngBounds([-90, -1080], [90, 1080]), L.latLngBounds(plane.latLngs(edge))].map(corners);
       L.polygon(rings, { ...plain, fillRule: "evenodd", color: data.beyond, weight: 0 }).addTo(map);
     }
     const restyle = () => {
       const zoom = map.getZoom();
       for (const { kind, weight, path } of layers) {
-        const stroke = !frame || zoom >= kind.drawn_from;
+        const stroke = (!frame || zoom >= kind.drawn_from) && zoom <= kind.drawn_until;
         path.setStyle({ stroke, fill: stroke && Boolean(path.options.fillColor), weight: weight(zoom) });
       }
     };
@@ -73,6 +73,7 @@ const YimingBase = (() => {
   /** Every point, small. Where there is no other base, they draw the lie of the land. */
   function addDots(map, data, plane, rows) {
     const { anchors, kinds, rowKinds, frame, zooms } = data;
+    const coastUntil = data.hasCoasts ? kinds.find(({ name }) => name === "land").drawn_until : -1;
     const layer = L.gridLayer({ pane: "shadowPane", noWrap: true, tileSize: 512, maxZoom: 20 });
     layer.createTile = (tile) => {
       const canvas = document.createElement("canvas");
@@ -82,10 +83,12 @@ const YimingBase = (() => {
       pen.globalAlpha = 0.6;
       const pixel = plane.pixels(tile.z, L.point(tile.x, tile.y).multiplyBy(512));
       const radius = Math.min(2.2, Math.max(0.7, (tile.z - 4) / 3));
+      // How many zooms before its label a dot appears.
+      const lead = frame ? -1 : tile.z <= coastUntil ? 4 : Infinity;
       for (const row of rows) {
         const [x, y] = pixel(anchors[2 * row], anchors[2 * row + 1]);
         const kind = kinds[rowKinds[row]];
-        if (x < -3 || y < -3 || x > 515 || y > 515 || (frame && tile.z < zooms[row] + 1)) continue;
+        if (x < -3 || y < -3 || x > 515 || y > 515 || tile.z < zooms[row] - lead) continue;
         pen.fillStyle = kind.dot;
         if (radius < 1.5) {
           pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);

@@ -7,8 +7,10 @@ const YimingLabels = (() => {
   const REPEAT = 420; // Pixels between two labels of one name.
   const ENGLISH = 0.8; // The size of the English line under a Chinese one.
   const LEADING = 1.15;
-  const LONGEST_LINE = 24; // Letters, past which an English name takes two lines.
+  const LONGEST_LINE = 24; // Letters, past which a name takes two lines. A Chinese character counts as two.
   const STRAIGHT = 0.97; // The least ratio of a stretch's chord to its length.
+  const STEEP = (62 * Math.PI) / 180; // Past this slope a label reads downward, its Chinese upright.
+  const SHIELD = { text: 10, height: 15, repeat: 450, after: 40 }; // Shields come after 40 labels.
   const MOST = 300; // Labels on a million pixels, halved for each zoom that they are early,
   const FEWEST = 24; // down to this.
   const WAITING = 80; // How many of the next labels' anchors a label tries to leave uncovered.
@@ -49,6 +51,8 @@ const YimingLabels = (() => {
   }
 
   const pairs = (numbers = []) => Array.from({ length: numbers.length / 2 }, (_, n) => numbers.slice(2 * n, 2 * n + 2));
+
+  const isApart = ({ x, y }, others, pixels) => others.every((other) => Math.hypot(other.x - x, other.y - y) > pixels);
 
   /** Upright boxes that cover a label, which may be turned. */
   function boxesOf({ x, y, angle }, width, height) {
@@ -97,7 +101,8 @@ const YimingLabels = (() => {
       if (!inView(x, y)) continue;
       const [[x0, y0], [x1, y1]] = [start(from), end(from + width)];
       if (Math.hypot(x1 - x0, y1 - y0) < STRAIGHT * width) continue;
-      spots.push({ x, y, angle: Math.atan((y1 - y0) / (x1 - x0)) });
+      const slope = Math.atan((y1 - y0) / (x1 - x0));
+      spots.push({ x, y, angle: slope < -STEEP ? slope + Math.PI : slope });
     }
     const half = spots.length / 2;
     return spots
@@ -106,12 +111,13 @@ const YimingLabels = (() => {
       .map(([, spot]) => spot);
   }
 
-  /** A long name as two lines, parted at the space nearest its middle. */
+  /** A long name as two lines: parted between the halves of a dual name, or else at a space. */
   function wrapped(text) {
-    const offCentre = (index) => Math.abs(index - text.length / 2);
-    const spaces = text.length > LONGEST_LINE ? [...text.matchAll(/ /g)].map(({ index }) => index) : [];
-    const [cut] = spaces.sort((a, b) => offCentre(a) - offCentre(b));
-    return cut ? [text.slice(0, cut), text.slice(cut + 1)] : [text];
+    if (text.replace(/\p{Script=Han}/gu, "..").length <= LONGEST_LINE) return [text];
+    const offCentre = ({ index }) => Math.abs(index - text.length / 2);
+    const nearest = (pattern) => [...text.matchAll(pattern)].sort((a, b) => offCentre(a) - offCentre(b))[0]?.index;
+    const cut = nearest(/(?<=...\/)(?=...)|(?<=...)(?=[(（]...)/g) ?? nearest(/ /g);
+    return cut ? [text.slice(0, cut).trim(), text.slice(cut).trim()] : [text];
   }
 
   /** The lines of a label and the room that they take. A label long overdue is set larger. */
@@ -128,6 +134,7 @@ const YimingLabels = (() => {
   /** The labels of one view, as they are placed one by one. */
   class Layout {
     placed = [];
+    shields = [];
     #data;
     #view;
     #space;
@@ -148,6 +155,10 @@ const YimingLabels = (() => {
       return this.#view.pixel(this.#data.anchors[2 * row], this.#data.anchors[2 * row + 1]);
     }
 
+    #pixels(numbers) {
+      return pairs(numbers).map((point) => this.#view.pixel(...point));
+    }
+
     #inView = (x, y) => x >= 0 && y >= 0 && x <= this.#view.size.x && y <= this.#view.size.y;
 
     /** Write a label if there is room. One that is `chosen` is written in any case. */
@@ -156,20 +167,19 @@ const YimingLabels = (() => {
       const anchor = this.#anchor(row);
       const isDot = Boolean(data.dots[row]) || chosen;
       this.#waiting.delete(row);
-      const inside = isDot ? [] : pairs(data.inside[row]).map((point) => view.pixel(...point));
+      const inside = isDot ? [] : this.#pixels(data.inside[row]);
       if (!line && ![anchor, ...inside].some((point) => this.#inView(...point))) return;
       if (isDot && !chosen && !this.#space.isFree([...anchor, 4, 4], margin / 2)) return;
       if (!view.lines(row).length) return;
       const kind = data.kinds[data.rowKinds[row]];
       const { lines, width, height } = setType(row, Boolean(line), kind, view.zoom - data.zooms[row], view);
       const spots = line
-        ? spotsAlong(pairs(line).map((point) => view.pixel(...point)), 0.8 * width, this.#inView)
+        ? spotsAlong(this.#pixels(line), 0.8 * width, this.#inView)
         : spotsAround(anchor, isDot, width, height).concat(inside.map(([x, y]) => ({ x, y, angle: 0 })));
-      const name = `${data.chinese[row]}\n${data.names[row]}`.toLowerCase();
+      const name = `${data.chinese[row]}\n${data.names[row]}`.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
       const namesakes = this.#written.get(name) ?? [];
       const free = spots.filter((spot) =>
-        namesakes.every((other) => Math.hypot(other.x - spot.x, other.y - spot.y) > REPEAT) &&
-        boxesOf(spot, width, height).every((box) => this.#space.isFree(box, margin)));
+        isApart(spot, namesakes, REPEAT) && boxesOf(spot, width, height).every((box) => this.#space.isFree(box, margin)));
       const cost = (spot) => (chosen ? this.#nearnessToLink(spot) : this.#harm(spot, width, height, row));
       const costs = free.map((spot, n) => cost(spot) + 0.03 * n);
       const spot = free[costs.indexOf(Math.min(...costs))] ?? (chosen && spots[0]);
@@ -177,7 +187,22 @@ const YimingLabels = (() => {
       boxesOf(spot, width, height).forEach((box) => this.#space.claim(box));
       if (isDot) this.#space.claim([...anchor, 7, 7]);
       this.#written.set(name, [...namesakes, spot]);
-      this.placed.push({ ...spot, row, kind, lines, anchor, isDot });
+      this.placed.push({ ...spot, row, kind, lines, anchor, isDot, isSteep: spot.angle > STEEP });
+    }
+
+    /** Write a route number as often as its road allows. */
+    addShield([number, kind, roads]) {
+      const width = this.#view.width(number, SHIELD.text, true) + 8;
+      const written = [];
+      for (const road of roads) {
+        for (const { x, y } of spotsAlong(this.#pixels(road), width, this.#inView)) {
+          const box = [x, y, width, SHIELD.height];
+          if (!isApart({ x, y }, written, SHIELD.repeat) || !this.#space.isFree(box, 5)) continue;
+          this.#space.claim(box);
+          written.push({ x, y, number, kind: this.#data.kinds[kind] });
+        }
+      }
+      this.shields.push(...written);
     }
 
     /** How much a spot is in the way of the labels still to come, by their prominence. */
@@ -200,7 +225,7 @@ const YimingLabels = (() => {
   }
 
   /**
-   * The labels to write. `view` has the map's `size` and `zoom`, the boxes that are `covered` by
+   * The labels and route shields to write. `view` has the map's `size` and `zoom`, the boxes that are `covered` by
    * controls, the `chosen` rows, `pixel(x, y)`, and `lines(row)` and `width(text, size, bold)`.
    */
   function place(data, view) {
@@ -212,15 +237,19 @@ const YimingLabels = (() => {
       for (const [row, line] of data.labels) if (data.features[row] === leader) layout.add(row, line);
       if (!layout.placed.some(({ row }) => data.features[row] === leader) && view.isOnMap(leader)) layout.add(leader);
     }
+    const shields = [...data.shields];
+    const addShields = () => shields.splice(0).forEach((shield) => layout.addShield(shield));
     const room = (MOST * view.size.x * view.size.y) / 1e6;
     for (const [row, line] of data.labels) {
       // A label that is not due yet needs more room round it, so it shows only where little does.
       const early = Math.max(0, data.zooms[row] - view.zoom);
       if (layout.placed.length >= Math.max(FEWEST, room / 2 ** early)) break;
+      if (layout.placed.length >= SHIELD.after * Math.min(1, room / MOST)) addShields();
       const isSettled = stateOf(row) || (!line && view.chosen.includes(row));
       if (!isSettled) layout.add(row, line, { margin: 2 + 2 * Math.min(3, early) ** 2 });
     }
-    return layout.placed;
+    addShields();
+    return { labels: layout.placed, shields: layout.shields };
   }
 
   return { place };

@@ -111,22 +111,24 @@ const YimingMap = (() => {
       this.#chosen = isShown(row) ? [row, origin].filter(isShown) : [];
       this.#notice.textContent = this.absence(row) ?? "";
       const places = this.#chosen.map((each) => this.#anchor(each));
-      this.#mark(places);
-      if (places.length) this.#reveal(row, move ? places : places.slice(0, 1), move);
+      const outlines = places.length ? this.#outlines(row) : [];
+      this.#mark(places, outlines);
+      if (places.length) this.#reveal(row, move ? [...places, ...outlines.flat()] : places.slice(0, 1), move);
       this.#writeLabels();
     }
 
-    #mark(places) {
+    /** The lines and rings of all the rows of a feature, such as the ways of a street. */
+    #outlines(row) {
       const { shapes, features } = this.#data;
+      const own = shapes.filter(([, other]) => other >= 0 && features[other] === features[row]);
+      return own.flatMap(([, , , paths]) => paths.map((path) => this.#plane.latLngs(path)));
+    }
+
+    #mark(places, outlines) {
       const style = { color: ACCENT, weight: 2, interactive: false, renderer: this.#overlay };
       const mark = (layer) => this.#highlight.addLayer(layer);
       this.#highlight.clearLayers();
-      if (!places.length) return;
-      for (const [, row, , paths] of shapes) {
-        if (row < 0 || features[row] !== features[this.#chosen[0]]) continue;
-        const lines = paths.map((path) => this.#plane.latLngs(path));
-        mark(L.polyline(lines, { ...style, weight: 4, opacity: 0.45, className: "yiming-outline" }));
-      }
+      if (outlines.length) mark(L.polyline(outlines, { ...style, weight: 4, opacity: 0.45, className: "yiming-outline" }));
       if (places.length > 1) mark(L.polyline(places, { ...style, dashArray: "6 5", className: "yiming-link" }));
       places.forEach((place, n) => {
         const fillColor = n ? "#fff" : ACCENT;
@@ -143,8 +145,10 @@ const YimingMap = (() => {
       const slack = mayZoom ? 0.9 : 0.2;
       const isClear = places.map((place) => map.latLngToContainerPoint(place)).every(({ x, y }) =>
         x > left + slack * dx && x < right - slack * dx && y > top + slack * dy && y < bottom - slack * dy);
-      const maxZoom = Math.max(map.getZoom(), Math.min(18, this.#data.zooms[row] + 2.5));
-      if (mayZoom && (!isClear || map.getZoom() < maxZoom - 1)) {
+      // The present zoom is kept unless it is far from the one that suits the feature.
+      const suited = Math.min(18, this.#data.zooms[row] + 2.5);
+      const maxZoom = map.getZoom() > suited + 3 ? suited : Math.max(map.getZoom(), suited);
+      if (mayZoom && (!isClear || Math.abs(map.getZoom() - maxZoom) > 1)) {
         map.fitBounds(places, { ...room, maxZoom, animate: false });
       } else if (!isClear && this.#panels().length) {
         const { x, y } = map.latLngToContainerPoint(places[0]);
@@ -224,7 +228,7 @@ const YimingMap = (() => {
     #writeLabels() {
       const map = this.#map;
       const { fontFamily } = getComputedStyle(map.getContainer());
-      const placed = YimingLabels.place(this.#data, {
+      const { labels, shields } = YimingLabels.place(this.#data, {
         size: map.getSize(),
         zoom: map.getZoom(),
         covered: this.#boxes(".leaflet-control, .yiming-over-map").map(([left, top, right, bottom]) =>
@@ -240,16 +244,29 @@ const YimingMap = (() => {
         },
       });
       this.#labels.clearLayers();
-      for (const label of placed) this.#labels.addLayer(this.#marker(label));
+      for (const label of labels) this.#labels.addLayer(this.#label(label));
+      for (const { number, kind, x, y } of shields) {
+        const shield = element("div", "yiming-shield", number);
+        shield.style.background = kind.shield;
+        this.#labels.addLayer(this.#marker(shield, x, y));
+      }
     }
 
-    #marker({ row, kind, lines, x, y, angle, anchor, isDot }) {
+    #marker(html, x, y) {
+      const icon = L.divIcon({ html, className: "", iconSize: [0, 0] });
+      return L.marker(this.#map.containerPointToLatLng([x, y]), { icon, keyboard: false });
+    }
+
+    #label({ row, kind, lines, x, y, angle, anchor, isDot, isSteep }) {
       const label = element("div", "yiming-label");
       label.dataset.row = row;
       label.classList.toggle("yiming-chosen", row === this.#chosen[0]);
       for (const { text, lang, size, bold } of lines) {
-        const { style } = label.appendChild(element("div", "", text, lang));
-        Object.assign(style, { fontSize: `${size}px`, fontWeight: bold ? 700 : 400 });
+        const line = label.appendChild(element("div", "", text, lang));
+        Object.assign(line.style, { fontSize: `${size}px`, fontWeight: bold ? 700 : 400 });
+        if (isSteep && /^[\p{Script=Han}·]+$/u.test(text)) {
+          line.replaceChildren(...[...text].map((character) => element("span", "yiming-upright", character)));
+        }
       }
       const [dx, dy] = isDot ? [x - anchor[0], y - anchor[1]] : [0, 0];
       Object.assign(label.style, {
@@ -262,9 +279,7 @@ const YimingMap = (() => {
         html.appendChild(element("i", `yiming-dot yiming-${kind.marker}`)).style.background = kind.dot;
       }
       html.append(label);
-      const icon = L.divIcon({ html, className: "", iconSize: [0, 0] });
-      const position = this.#map.containerPointToLatLng([x - dx, y - dy]);
-      return L.marker(position, { icon, keyboard: false }).on("click", () => this.#onSelect(row));
+      return this.#marker(html, x - dx, y - dy).on("click", () => this.#onSelect(row));
     }
   }
 
