@@ -5,7 +5,7 @@ from pathlib import Path
 
 from yiming.engines.base import Candidate
 from yiming.engines.manifest import damaged
-from yiming.engines.sorted_table import SortedTable, write_sorted_table
+from yiming.names.datafiles import SortedTable, write_sorted_table
 from yiming.names.prompts import Query
 
 ANSWERS = "answers.tsv"
@@ -23,7 +23,7 @@ class StoredAnswers:
     def get(self, word: str, country: str) -> list[Candidate]:
         """The word's candidates, best first; none if the word is not stored."""
         try:
-            cells = (self._table.get(_key(word, country)) or "").split()
+            cells = "".join(self._table.get(_key(word, country))).split()
             pairs = zip(cells[::2], cells[1::2], strict=True)
             return [Candidate(text, int(chance) / 1000) for text, chance in pairs]
         except ValueError as error:
@@ -39,7 +39,7 @@ def write_answers(path: Path, answers: Mapping[Query, Sequence[Candidate]]) -> N
         for query, candidates in answers.items()
         if candidates
     }
-    write_sorted_table(path, _HEADER, (f"{key}\t{cells}" for key, cells in rows.items()))
+    write_sorted_table(path, _HEADER, {key: [cells] for key, cells in rows.items()})
 
 
 def _key(word: str, country: str) -> str:

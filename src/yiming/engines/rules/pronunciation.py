@@ -6,8 +6,7 @@ from pathlib import Path
 
 from anyascii import anyascii
 
-from yiming.engines.sorted_table import SortedTable
-from yiming.names.datafiles import read_rows
+from yiming.names.datafiles import SortedTable, read_rows
 
 DATA = Path(__file__).with_name("data")
 _MAORI = re.compile(r"(?:(?:wh|ng|[hkmnprtw])?[aeiou])+")
@@ -25,21 +24,20 @@ def is_maori(word: str, country: str) -> bool:
     """Whether a word may be in New Zealand, has Māori syllables, and is not English, like Kate."""
     if country not in ("NZ", "") or not _MAORI.fullmatch(letters := plain_letters(word)):
         return False
-    if letters == "te" or _MACRON.search(word) or not _dictionary().get(letters):
+    if letters == "te" or _MACRON.search(word) or not _entry(letters):
         return True
     return bool(country) and letters in _maori_words()
 
 
 def listed_sounds(letters: str) -> list[str] | None:
     """The dictionary's sounds for a word, its plural, or a compound of two of its words."""
-    dictionary = _dictionary()
-    if sounds := dictionary.get(letters):
-        return sounds.split()
-    if letters.endswith("s") and (sounds := dictionary.get(letters[:-1])):
-        return [*sounds.split(), "s"]
+    if sounds := _entry(letters):
+        return sounds
+    if letters.endswith("s") and (sounds := _entry(letters[:-1])):
+        return [*sounds, "s"]
     for cut in range(len(letters) - _SHORTEST_HALF, _SHORTEST_HALF - 1, -1):
-        if (head := dictionary.get(letters[:cut])) and (tail := dictionary.get(letters[cut:])):
-            return [*head.split(), "'", *tail.split()]
+        if (head := _entry(letters[:cut])) and (tail := _entry(letters[cut:])):
+            return [*head, "'", *tail]
     return None
 
 
@@ -60,7 +58,12 @@ def respellings(letters: str) -> list[str]:
 
 
 def listed_words() -> list[str]:
-    return list(_dictionary().first_cells())
+    return list(_dictionary())
+
+
+def _entry(letters: str) -> list[str]:
+    rows = _dictionary().get(letters)
+    return rows[0].split() if rows else []
 
 
 @cache
