@@ -20,6 +20,11 @@ from yiming.names.chinese import ALL_HAN
 
 WORD = re.compile(r"[A-ZÀ-Þ][^\W\d_]{2,}")
 BY_SOUND = re.compile(r"(?:^|\|)([^|=~!]+)~([^|\s]+)")
+LABELLED_NAMES = (
+    "invented.tsv",
+    *(f"openstreetmap/{city}.tsv" for city in ("baltimore", "london", "moorgate", "queens")),
+)
+"""The other cities' labels repeat the engine's own transcriptions, so they teach it nothing."""
 LABELLED_WORDS = Path(__file__).with_name("transcriptions.tsv")
 LABELLED_SUPPORT = 3
 """A word that was labelled for its sound alone counts as much as three sources that agree."""
@@ -53,10 +58,10 @@ def from_titles(path: Path) -> Iterator[Row]:
 
 def from_labels(folder: Path) -> Iterator[Row]:
     """The parts that the labels mark as going by sound."""
-    for path in sorted(folder.rglob("*.tsv")):
-        for row in rows_of(path):
-            for name, chinese in BY_SOUND.findall(row.get("parts") or ""):
-                for word, piece in word_pairs(name.removesuffix("'s"), chinese):
+    for name in LABELLED_NAMES:
+        for row in rows_of(folder / name):
+            for words, chinese in BY_SOUND.findall(row.get("parts") or ""):
+                for word, piece in word_pairs(words.removesuffix("'s"), chinese):
                     yield word, piece, "", "US"
 
 
