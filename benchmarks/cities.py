@@ -15,7 +15,7 @@ from statistics import fmean
 from yiming import Place, Translator
 from yiming.evaluation.metrics.names import NAME_METRICS
 from yiming.names.chinese import is_chinese
-from yiming.names.tables import places_of, read_places
+from yiming.names.tables import places_of, read_places, translations_of
 from yiming.training.tagger.labels import Reading, read_labels
 
 BLEU = NAME_METRICS["bleu2"]
@@ -52,7 +52,7 @@ def answered(rows, data, translator):
     for name, country in sorted({(row["map"], row["country"]) for row in rows}):
         table = read_places(data / f"maps/{name}.osm.pbf")
         places = places_of(table, country=country)
-        answers = translator.translate_places(places, translator.positions(table))
+        answers = translations_of(translator.translate_table(table, country=country))
         by_key = {key: a for p, a in zip(places, answers, strict=True) for key in (p.id, p.name)}
         own = (row for row in rows if row["map"] == name)
         found += [
