@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from yiming import Translator
+from yiming.formats import Table
 from yiming.names.datafiles import read_rows
 from yiming.names.parsing import name_key, parse_name
 from yiming.names.tagger import Tagger
@@ -129,3 +130,25 @@ def test_the_dictionary_is_well_formed():
     for english, chinese, tag in rows:
         assert re.fullmatch(r"[^\W_]+( [^\W_]+)*", name_key(english)) and english == english.lower()
         assert all(chinese.split("|")) and Tag(tag)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Wilson Road (all sections)", "威尔逊路（全.*段）"),
+        ("Wilson Road (QX)", "威尔逊路（QX）"),
+        ("Wilson Road (Jackson's Creek)", "威尔逊路（杰克逊溪）"),
+        ("Wilson St Ext", "威尔逊街延长线"),
+        ("5 1/2 Street", "5.5街"),
+        ("Wilson Street Place", "威尔逊街广场"),
+    ],
+)
+def test_a_note_on_a_street_is_read_and_not_sounded_out(translator, name, expected):
+    assert re.fullmatch(expected, translator.translate(name, "road", "US").name_zh)
+
+
+def test_an_openstreetmap_object_of_no_kind_is_not_taken_for_a_town(translator):
+    columns = {"id": ["n1"], "name": ["Wilson Barn"], "category": [""], "tags": ["{}"]}
+    assert translator.translate_table(Table.from_columns(columns)).texts("name_zh") == [
+        "威尔逊谷仓"
+    ]

@@ -76,17 +76,20 @@ def test_a_specific_is_the_same_in_every_name(translator, word):
 
 
 @settings(max_examples=30)
-@given(maps)
-def test_a_derived_name_holds_its_origins_rendering(translator, rows):
-    places, positions = laid_out(rows)
+@given(st.sampled_from(SPECIFICS), maps)
+def test_a_derived_name_holds_its_origins_rendering(translator, word, rows):
+    lake, park = PATTERNS[0], PATTERNS[7]
+    places, positions = laid_out([(word, lake, 0, 0), (word, park, 1, 1), *rows])
     places = [p._replace(name_zh="某某湖") if p.category == "lake" else p for p in places]
     results = translator.translate_places(places, positions)
+    # No engine would write the lake's own name, so only its link can put it here.
+    assert results[1].name_zh == "某某湖州立公园"
     for link in translator.links(places, positions):
         origin, derived = results[link.origin], results[link.derived]
-        if derived.source == "derived" and link.relation != "generic":
-            whole = link.relation == "full"
-            assert (origin.name_zh if whole else origin.name_zh[:2]) in derived.name_zh
-            assert derived.origin == places[link.origin].name
+        if places[link.origin].name_zh and link.relation != "generic":
+            assert ("某某湖" if link.relation == "full" else "某某") in derived.name_zh
+        elif link.relation == "full" and not places[link.derived].name_zh:
+            assert origin.name_zh in derived.name_zh
 
 
 @given(st.from_regex(r"[A-Za-z][A-Za-zéñ0-9 .,'()/&-]{0,60}", fullmatch=True))

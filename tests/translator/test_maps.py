@@ -48,6 +48,60 @@ def test_a_road_follows_its_origin(origin, road, chinese):
     assert (result.name_zh, result.source, result.origin) == (chinese, "derived", origin.name)
 
 
+@pytest.mark.parametrize(
+    ("origin", "derived", "chinese"),
+    [
+        # A link changes the borrowed part and nothing else.
+        (
+            Place("Wilson River", "stream"),
+            Place("Wilson River South Branch", "stream"),
+            "威尔逊河南支流",
+        ),
+        # What the origin gained from its category stays with it.
+        (
+            Place("Wilson", "place=borough", "US"),
+            Place("North Wilson Avenue", "road"),
+            "北威尔逊大道",
+        ),
+        (
+            Place("Wilson Hill", "highway=residential"),
+            Place("Wilson Hill Court", "road"),
+            "威尔逊山巷",
+        ),
+        # A street is not named after a business, a cash machine or a stop.
+        (
+            Place("St. Wilson", "amenity=restaurant"),
+            Place("St. Wilson Street", "road"),
+            "圣威尔逊街",
+        ),
+        (Place("First Bank", "amenity=atm"), Place("Bank Street", "road"), "班克街"),
+        (
+            Place("Elm St & Wilson St", "highway=bus_stop"),
+            Place("Wilson Street", "road"),
+            "威尔逊街",
+        ),
+        # A direction is no name to borrow.
+        (Place("East Farm", "town"), Place("East 3rd Street", "road"), "东第三街"),
+        (
+            Place("East Village", "place=neighbourhood"),
+            Place("East 3rd Street", "road"),
+            "东第三街",
+        ),
+    ],
+)
+def test_a_link_spoils_no_name(origin, derived, chinese):
+    assert side_by_side([origin, derived])[1].name_zh == chinese
+
+
+def test_a_reserve_follows_the_mountain_and_not_the_hamlet_of_its_name():
+    places = [
+        Place("Mount Wilson", "town"),
+        Place("Mount Wilson Scenic Reserve", "scenic reserve"),
+        Place("Mount Wilson", "mountain"),
+    ]
+    assert side_by_side(places)[1].name_zh.startswith("威尔逊山")
+
+
 def test_without_a_park_near_or_without_the_graph_park_is_a_specific():
     places = [Place("Jackson Park", "park"), Place("Park Road", "road")]
     assert side_by_side(places[1:])[0].name_zh == "帕克路"

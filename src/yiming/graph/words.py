@@ -16,7 +16,7 @@ RELATIONS = (Relation.FULL, Relation.GENERIC, Relation.SPECIFIC)
 FULL, GENERIC, SPECIFIC = range(3)
 ORDINARY_WORDS = sorted({*MEANINGS, *LINKING_WORDS, *(m.english.lower() for m in MODIFIERS)})
 
-# A pub called The Saint lends nothing to Saint Bride Street.
+# A pub called The Saint lends nothing to Saint Bride Street, nor East Village to East 3rd Street.
 _NO_NAMES = sorted({"", *QUALIFIERS, *modifiers_of(Kind.SAINT)})
 _LONGEST_PART = 12
 _KIND = ["generic", "kind"]
@@ -36,10 +36,11 @@ def lent_parts(names: pl.DataFrame) -> pl.DataFrame:
     whole, specific, short = pl.col("whole"), pl.col("specific"), pl.col("short")
     # A name such as Red Lion is translated, so it has no transcription to lend.
     only_image = (specific == "") & (pl.col("generic") == "")
+    has_specific = ~specific.is_in(_NO_NAMES) & (specific != whole)
     shortened = names.filter(short != "").select("position", text=short.str.split("|"))
     lent = (
         (FULL, names.filter(~whole.is_in(_NO_NAMES), ~only_image).rename({"whole": "text"})),
-        (SPECIFIC, names.filter(specific != "", specific != whole).rename({"specific": "text"})),
+        (SPECIFIC, names.filter(has_specific).rename({"specific": "text"})),
         (SPECIFIC, shortened.explode("text")),
         (GENERIC, names.select("position", "generic", "kind").join(short_generics, on=_KIND)),
     )

@@ -94,7 +94,18 @@ def categories_in(table: Table, given: str | None = None, default: str = "") -> 
         for key in table.matching(_OSM_KEYS):
             tags = zip(categories, table.texts(key), strict=True)
             categories = [own or (value and f"{key.lower()}={value}") for own, value in tags]
+        if not default and _has_osm_tags(table):
+            # OpenStreetMap tags its towns, so an object of no known kind is not taken for one.
+            default = "building=yes"
     return _or_default(categories, default)
+
+
+def _has_osm_tags(table: Table) -> bool:
+    if not {"id", "tags"} <= set(table.columns):
+        return False
+    from yiming.formats.osm.table import is_from_osm
+
+    return is_from_osm(table)
 
 
 def name_paths(table: Table, given: str | None = None) -> list[str]:

@@ -24,7 +24,7 @@ from yiming.names.structure import Reader
 from yiming.names.substitution import substituted
 from yiming.names.tagger import shipped_tagger
 from yiming.names.tokens import Token, Tokens, pattern_of, phrase_of, text_of, tokens_of, translated
-from yiming.names.words import name_key, name_words
+from yiming.names.words import LINKING_WORDS, PARTICLES, name_key, name_words
 
 __all__ = ["ParsedName", "Part", "Role", "dual_halves", "name_key", "name_words", "parse_name"]
 
@@ -32,6 +32,8 @@ _NOTES = modifiers_of(Kind.DIRECTION, Kind.QUALIFIER, Kind.NOTE)
 _SEPARATORS = frozenset({"(", ")", ",", "/", "or"})
 _DUAL_NAMED = NATURAL_GROUPS | {"settlement", "road", "area", ""}
 _TWO_NAMES = re.compile(r"([^/(,]*?[^\W\d_]{2})\s*(?:/| or )\s*([^\W_].+)", re.IGNORECASE)
+_REMARK = re.compile(r"([^()]*[^\W_][^()]*)\(([^()]+)\)\s*")
+_LETTERS = re.compile(r"\b[^\W\d_]+\b(?<!'s)")
 _MOST_WORDS = 64
 """Past this a text is no name, and its words are taken as they come."""
 
@@ -67,11 +69,37 @@ def _parse(name: str, category: str, country: str, fixed: Mapping[str, str] | No
         return parse_words(words, category, country)
     if (kind := tagged_as(words, category, country)) is not None:
         return shipped_tagger().parse(name, kind, country, fixed)
+    if "(" in words and (remark := _REMARK.fullmatch(name)) and _is_prose(remark[2], name):
+        return _with_tagged_remark(_parse(remark[1], category, country, fixed), remark[2], country)
     if fixed or not (pattern := pattern_of(words)):
         return parse_words(words, category, country, fixed)
     category, slots, specific, generic = _parse_pattern(pattern, category, country)
     parts = [part or Part(Role.SPECIFIC, words[index]) for part, index in slots]
     return ParsedName(words, category, tuple(parts), specific.format(*words), generic)
+
+
+def _is_prose(remark: str, name: str) -> bool:
+    """Whether a remark is a note or a code, as (all sections) or (PA), and not another name."""
+    if name.isupper() or name.islower() or name_key(remark) in _NOTES:
+        return False
+    words = _LETTERS.findall(remark)
+    is_note = any(w.islower() and w not in LINKING_WORDS | PARTICLES for w in words)
+    return is_note or any(
+        w.isupper() and 1 < len(w) < 4 and name_words(w) == (w.title(),) for w in words
+    )
+
+
+def _with_tagged_remark(named: ParsedName, remark: str, country: str) -> ParsedName:
+    read = shipped_tagger().parse(remark, "", country)
+    return named._replace(
+        words=(*named.words, "(", *read.words, ")"),
+        parts=(*named.parts, *_in_brackets(read.parts)),
+        probability=named.probability * read.probability,
+    )
+
+
+def _in_brackets(parts: Sequence[Part]) -> list[Part]:
+    return [Part(Role.JOINT, "", ("（",)), *parts, Part(Role.JOINT, "", ("）",))]
 
 
 @lru_cache(maxsize=65536)
@@ -177,7 +205,9 @@ def _without_repeats(parts: list[Part]) -> list[Part]:
             continue
         said = previous.renderings[0] if previous.role in (Role.FIXED, Role.GENERIC) else ""
         if said.endswith(part.renderings[0]):
-            parts[index] = part._replace(renderings=("",))
+            # Queen Street Place must still differ from Queen Street.
+            others = part.renderings[1:] if part.text == "Place" else ()
+            parts[index] = part._replace(renderings=others or ("",))
         elif said and previous.role is Role.GENERIC and part.renderings[0].startswith(said):
             parts[index - 1] = previous._replace(renderings=("",))
     return parts
@@ -227,7 +257,7 @@ def _remark(tokens: Tokens, reader: Reader) -> list[Part]:
         parts = [translated(Role.MODIFIER, tokens, generic.renderings)]
     else:
         parts = Reader("", reader.country).read(tokens, own=True)
-    return [Part(Role.JOINT, "", ("（",)), *parts, Part(Role.JOINT, "", ("）",))]
+    return _in_brackets(parts)
 
 
 def _dual_names(tokens: Tokens, reader: Reader) -> list[Part]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from yiming.names.categories import group_of
+from yiming.names.categories import NATURAL_GROUPS, group_of
 from yiming.names.lexicon import Generic, meaning_of
 from yiming.names.parsing import ParsedName, Part, Role, parse_name
 from yiming.names.prompts import Derivation
@@ -53,10 +53,14 @@ def overlaid(under: dict[str, str], over: dict[str, str]) -> dict[str, str]:
 def _gained(parsed: ParsedName) -> Iterable[str]:
     """Generics that only the Chinese name has: Kotare Stream borrows Kotare, not its hill's 山."""
     gained = [text for last in parsed.parts[-1:] if not last.text for text in last.renderings]
+    group = group_of(parsed.category)
     if parsed.generic:
-        return gained
-    if group_of(parsed.category) == "administrative":
-        return "郡县州省市区"
+        # The street Snow Hill is 斯诺山路, where 路 only says that this hill is a street.
+        usual = meaning_of(parsed.generic.lower())
+        is_borrowed = group == "road" and usual and group_of(usual.category) in NATURAL_GROUPS
+        return [*gained, "路", "街"] if is_borrowed else gained
+    if group == "administrative":
+        return [*gained, *"郡县州省市区"]
     # An editor or a gazetteer may have given a business another generic than the tagger would.
     return [*gained, *(text for text in GENERIC_RENDERINGS if parsed.tagged and len(text) > 1)]
 
