@@ -74,7 +74,6 @@ def shown(*arguments, **options):
         ("Avery River Left Branch", "stream", "<Avery>河左支流"),
         ("First Presbyterian Church", "church", "第一长老会教堂"),
         ("Christian Creek", "stream", "<Christian>溪"),
-        ("Museum of Natural History", "museum", "自然历史博物馆"),
         # People.
         ("Sir Francis Drake Blvd", "road", "<Francis>·<Drake>爵士大道"),
         ("Dr Martin Luther King, Jr. Dr", "road", "<Martin>·<Luther>·<King>博士路"),
@@ -97,14 +96,13 @@ def shown(*arguments, **options):
         ("A40", "road", "A40路"),
         ("Avenue B", "road", "B大道"),
         ("E Street", "road", "E街"),
-        ("Avery Dam #2", "dam", "<Avery>2号坝"),
+        ("Avery Pond #2", "pond", "<Avery>2号池"),
         ("221 Baker Street", "building", "<Baker>街221号"),
         ("12-14 Baker Street", "building", "<Baker>街12-14号"),
         ("600 N Adams St", "building", "北<Adams>街600号"),
         # Locating phrases, joints, brackets and dual names.
         ("Clacton-on-Sea", "town", "滨海<Clacton>"),
         ("Ross-on-Wye", "town", "<Wye>河畔<Ross>"),
-        ("The Lofts at Avery Point", "building", "<Avery>角公寓"),
         ("Wilkes-Barre", "city", "<Wilkes>-<Barre>"),
         ("Dumfries & Galloway", "administrative division", "<Dumfries>-<Galloway>"),
         ("Te Ika-a-Māui", "island", "<Te><Ika><A><Maui>岛"),

@@ -57,6 +57,16 @@ def test_a_road_follows_its_origin(origin, road, chinese):
             Place("Wilson River South Branch", "stream"),
             "威尔逊河南支流",
         ),
+        (
+            Place("Wilson Island", "island"),
+            Place("Jackson Island (Wilson Island)", "island"),
+            "杰克逊岛（威尔逊岛）",
+        ),
+        (
+            Place("Jackson (Wilson Island)", "island"),
+            Place("Jackson (Wilson) Island Reserve", "reserve"),
+            "杰克逊岛（威尔逊岛）保护区",
+        ),
         # What the origin gained from its category stays with it.
         (
             Place("Wilson", "place=borough", "US"),

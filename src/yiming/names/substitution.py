@@ -7,6 +7,7 @@ from yiming.names.tokens import POSSESSIVE
 from yiming.names.words import LINKING_WORDS, PUNCTUATION
 
 _SILENT = LINKING_WORDS | PUNCTUATION | {POSSESSIVE}
+_BETWEEN_NAMES = (("（",), ("）",), ("/",))
 
 
 def substituted(parts: Sequence[Part], fixed: Mapping[str, str]) -> list[Part] | None:
@@ -37,7 +38,8 @@ def _span_of(parts: Sequence[Part], words: list[str]) -> tuple[int, int] | None:
         held: list[str] = []
         for end in range(start, len(parts)) if _words(first.text) else ():
             held += _words(parts[end].text)
-            if parts[end].role is Role.FIXED or len(held) > len(words):
+            parts_names = parts[end].renderings[:1] in _BETWEEN_NAMES
+            if parts[end].role is Role.FIXED or parts_names or len(held) > len(words):
                 break
             if sorted(held) == words:
                 return start, end + 1

@@ -52,7 +52,8 @@ def overlaid(under: dict[str, str], over: dict[str, str]) -> dict[str, str]:
 
 def _gained(parsed: ParsedName) -> Iterable[str]:
     """Generics that only the Chinese name has: Kotare Stream borrows Kotare, not its hill's 山."""
-    gained = [text for last in parsed.parts[-1:] if not last.text for text in last.renderings]
+    last = [part for part in parsed.parts[-1:] if part[:2] == (Role.GENERIC, "")]
+    gained = [text for part in last for text in part.renderings]
     group = group_of(parsed.category)
     if parsed.generic:
         # The street Snow Hill is 斯诺山路, where 路 only says that this hill is a street.
