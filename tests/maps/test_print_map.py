@@ -39,6 +39,15 @@ def test_an_svg_has_live_text_in_named_layers(lakeside, tmp_path):
     assert len(set(ids)) == len(ids)
 
 
+def test_a_publisher_can_replace_or_remove_the_note_on_drafts(lakeside, tmp_path):
+    notes = []
+    for note in (None, "", "2027年第一版"):
+        draw_map(lakeside, tmp_path / "a.svg", note=note)
+        notes.append(texts_in(layers_of(tmp_path / "a.svg")["Margins"])[-1])
+    assert "unofficial drafts" in notes[0]
+    assert notes[1:] == [lakeside.credit, "2027年第一版"]
+
+
 def test_a_pdf_finds_each_name_once_whichever_way_it_runs(lakeside, tmp_path):
     draw_map(lakeside, tmp_path / "a.pdf", page="A3")
     page = pypdfium2.PdfDocument(tmp_path / "a.pdf")[0]

@@ -9,7 +9,7 @@ from yiming import Translator
 from yiming.errors import InputError
 from yiming.formats import Table, write_table
 from yiming.formats.geometry import locate
-from yiming.geography.kinds import KINDS, kind_of
+from yiming.geography.kinds import KINDS, kind_number
 from yiming.maps import MAX_ROWS, draw_map, read_scene
 from yiming.maps.coasts import with_coasts
 from yiming.maps.projection import mercator
@@ -39,7 +39,7 @@ def scene(table, bbox=None):
     ],
 )
 def test_categories_in_any_form_have_a_style(category, kind):
-    assert KINDS[kind_of(category)].name == kind
+    assert KINDS[kind_number(category)].name == kind
 
 
 @pytest.mark.parametrize("bbox", [None, (178, -18, -178, -16), (178, -18, 182, -16)])

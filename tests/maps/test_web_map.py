@@ -179,7 +179,7 @@ def test_search_knows_spellings_scripts_pinyin_and_ids(open_tab, port_url, count
         "聖奧拉夫",
         "shengaolafu",
         "salfdjt",
-        "w13",
+        "w14",
     ]
     for found in open_tab(port_url).run(FOUND, cathedral):
         assert "St Olave's Cathedral" in found[0]

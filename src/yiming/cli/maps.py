@@ -37,6 +37,9 @@ def draw(
     ],
     title: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
     credit: Annotated[str | None, typer.Option(help="Whom to name for the data.")] = None,
+    note: Annotated[
+        str | None, typer.Option(help="Replaces the line that calls the names unofficial drafts.")
+    ] = None,
     bbox: Box = None,
     only: Only = None,
     without: Without = None,
@@ -88,6 +91,7 @@ def draw(
         country=country,
         title=title,
         credit=credit,
+        note=note,
         bbox=box,
         only=listed(only),
         without=listed(without),

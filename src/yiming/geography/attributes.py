@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from yiming.formats import Table
 from yiming.formats.nested import tags_in
-from yiming.formats.table import number_of
+from yiming.formats.values import number_of
 from yiming.names.records import Place
 
 UNDERGROUND_KEYS = ("tunnel", "layer", "location")
@@ -68,7 +68,7 @@ class Attributes:
 
 def aliases_of(table: Table, places: Sequence[Place]) -> dict[int, list[str]]:
     """The other names by which a row may be looked for: short, official, local and former ones."""
-    aliases = defaultdict(list)
+    aliases: dict[int, list[str]] = defaultdict(list)
     attributes = Attributes(table)
     for key in _ALIAS_KEYS:
         for row, text in enumerate(attributes.texts(key)):

@@ -170,7 +170,9 @@ def _country_of_map(rows: Described) -> str:
         return ""
     if stated := Counter(place.country for place in rows.places if place.country):
         return max(sorted(stated), key=stated.__getitem__)
-    towns = {rows.places[row].name for row in np.flatnonzero(rows.categories == SETTLEMENT)}
+    towns = {
+        rows.places[row].name for row in np.flatnonzero(rows.categories == SETTLEMENT).tolist()
+    }
     known = [place for place, _ in _shipped_gazetteer().entries() if place.category == SETTLEMENT]
     totals = Counter(place.country for place in known)
     found = Counter(place.country for place in known if place.name in towns)

@@ -73,7 +73,7 @@ class Centres:
 
     def _nearest_among(self, rows: Rows, candidates: Rows) -> Rows:
         if len(candidates) > _FEW_CANDIDATES:
-            return shapely.STRtree(self._points[candidates]).nearest(self._points[rows])
+            return np.asarray(shapely.STRtree(self._points[candidates]).nearest(self._points[rows]))
         # Trying each of a few candidates on all rows at once is several times faster than a tree.
         x, y = shapely.get_coordinates(self._points[rows]).T.copy()
         best, least = np.zeros(len(rows), dtype=np.int64), np.full(len(rows), np.inf)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from yiming.geography.matching import DATA, best_match
+from yiming.geography.category_tables import DATA, best_match
 
 LAND = "#f7f4ed"
 BEYOND = "#e6e3dc"
@@ -20,7 +20,7 @@ SIMPLIFIED_CHINESE = (
 """The fonts in which labels are set, the best first."""
 
 
-class Kind(NamedTuple):
+class FeatureKind(NamedTuple):
     """One entry of kinds.toml, which describes the fields."""
 
     name: str
@@ -48,7 +48,7 @@ class Kind(NamedTuple):
 
 
 KINDS = [
-    Kind(name, **fields)
+    FeatureKind(name, **fields)
     for name, fields in tomllib.loads((DATA / "kinds.toml").read_text("utf-8")).items()
 ]
 _MATCHES = {match: number for number, kind in enumerate(KINDS) for match in kind.match}
@@ -56,7 +56,7 @@ KIND_NUMBERS = {kind.name: number for number, kind in enumerate(KINDS)}
 
 
 @cache
-def kind_of(category: str) -> int:
+def kind_number(category: str) -> int:
     """The position in KINDS of a category in any of the forms that a row may have."""
     found = best_match(_MATCHES, category)
     return KIND_NUMBERS["other"] if found is None else found
@@ -64,5 +64,5 @@ def kind_of(category: str) -> int:
 
 def kind_below_ground(category: str) -> int:
     """A road in a tunnel is drawn as one. A buried river, railway or footway is not drawn."""
-    is_road = KINDS[kind_of(category)].casing or kind_of(category) == KIND_NUMBERS["tunnel"]
+    is_road = KINDS[kind_number(category)].casing or kind_number(category) == KIND_NUMBERS["tunnel"]
     return KIND_NUMBERS["tunnel" if is_road and category != "highway=service" else "hidden"]

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from yiming.formats.geometry import Geometries
+from yiming.geography.category_tables import DATA
 from yiming.geography.globe import Floats, areas_of, first_of_each
-from yiming.geography.matching import DATA
 
 LAND_FILE = DATA / "land.npz"
 STEPS_PER_DEGREE = 500
@@ -32,7 +32,7 @@ def land_polygons(level: Literal["fine", "coarse"]) -> Geometries:
 def islands() -> Geometries:
     land = land_polygons("fine")
     areas = shapely.area(land)
-    return land[(areas > _SMALLEST_ISLAND) & (areas < _LARGEST_ISLAND)]
+    return land[np.flatnonzero((areas > _SMALLEST_ISLAND) & (areas < _LARGEST_ISLAND))]
 
 
 def lakes() -> Geometries:

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from yiming.geography.matching import DATA, best_match
+from yiming.geography.category_tables import DATA, best_match
 from yiming.names.datafiles import read_rows, split_cell
 
 

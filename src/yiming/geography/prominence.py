@@ -19,8 +19,8 @@ from yiming.formats import Table
 from yiming.formats.geometry import Geometries, Positions
 from yiming.geography import fame, land
 from yiming.geography.attributes import Attributes
+from yiming.geography.category_tables import DATA, best_match
 from yiming.geography.globe import Centres, Floats, Rows, areas_of, first_of_each
-from yiming.geography.matching import DATA, best_match
 from yiming.names.categories import category_of, group_of
 from yiming.names.columns import STATUS_COLUMNS
 from yiming.names.datafiles import read_rows, split_cell
@@ -215,7 +215,7 @@ def out_of_use(places: Sequence[Place], attributes: Attributes) -> NDArray[np.bo
     gone = set(filter(is_out_of_use, set(statuses)))
     notes = (place.name.endswith(")") and _NOTE.search(place.name) for place in places)
     noted = [bool(note and _GONE.fullmatch(note[1])) for note in notes]
-    return np.array([status in gone for status in statuses]) | noted
+    return np.logical_or([status in gone for status in statuses], noted)
 
 
 def _true_widths(geometries: Geometries, feature: Rows, never: NDArray[np.bool_]) -> Floats:

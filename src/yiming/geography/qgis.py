@@ -12,7 +12,14 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from yiming.formats import Table
-from yiming.geography.kinds import KIND_NUMBERS, KINDS, LAND, SIMPLIFIED_CHINESE, Kind, kind_of
+from yiming.geography.kinds import (
+    KIND_NUMBERS,
+    KINDS,
+    LAND,
+    SIMPLIFIED_CHINESE,
+    FeatureKind,
+    kind_number,
+)
 from yiming.geography.prominence import LAST_ZOOM, is_out_of_use, usual_zoom
 from yiming.names.columns import (
     STATUS_COLUMNS,
@@ -151,7 +158,7 @@ def _contents(
 
 def _kind(category: str, dimension: int) -> int:
     """A line or an area of a kind that has no such symbol is drawn plainly."""
-    kind = KINDS[number := kind_of(category)]
+    kind = KINDS[number := kind_number(category)]
     is_drawn = (True, kind.stroke, kind.fill or kind.stroke)[dimension]
     return number if is_drawn or kind.hidden else KIND_NUMBERS["other"]
 
@@ -182,7 +189,7 @@ def _due_zoom(contents: _Contents, values: list[str], dimension: int) -> str:
     return f"({zoom} - ({contents.fame}){size})"
 
 
-def _symbol(kind: Kind, number: int, dimension: int, is_shown: str) -> Element:
+def _symbol(kind: FeatureKind, number: int, dimension: int, is_shown: str) -> Element:
     symbol = Element("symbol", name=str(number), type=("marker", "line", "fill")[dimension])
 
     def add(shape: str, level: int, expressions: Mapping[str, str], **options: Any) -> None:
@@ -225,7 +232,7 @@ def _symbol(kind: Kind, number: int, dimension: int, is_shown: str) -> Element:
     return symbol
 
 
-def _label_settings(kind: Kind, dimension: int, label: str, zoom: str, show: str) -> Element:
+def _label_settings(kind: FeatureKind, dimension: int, label: str, zoom: str, show: str) -> Element:
     settings = Element("settings")
     style = _add(
         settings,

@@ -13,8 +13,9 @@ from yiming.formats import Table, atomic_path, check_output
 from yiming.formats.files import AnyPath
 from yiming.formats.geometry import Positions, locate
 from yiming.formats.provenance import extract_of
-from yiming.maps.scene import Bounds, Scene, scene_of
+from yiming.maps.scene import Scene, scene_of
 from yiming.maps.sheet_options import SheetOptions
+from yiming.names.records import Bounds
 from yiming.names.tables import USUAL_COLUMNS, Columns, places_of, read_places, translations_of
 
 if TYPE_CHECKING:
@@ -117,6 +118,7 @@ def draw_map(
     country: str = "",
     title: str | None = None,
     credit: str | None = None,
+    note: str | None = None,
     bbox: Bounds | None = None,
     only: Collection[str] = (),
     without: Collection[str] = (),
@@ -131,6 +133,7 @@ def draw_map(
 
     Every decision applies: the translator's, the file's own and those kept beside it. A table that
     is translated keeps its drafts unless `redraft` is set, as it is by default with a `translator`.
+    `note` replaces the line that calls the Chinese names unofficial drafts.
     `bbox` is west, south, east and north in degrees; by default the map shows the bulk of the data.
     `only` and `without` list the categories that are named or not. `backdrop` is an OpenStreetMap
     extract whose unnamed features lie under the table's. The last five are `SheetOptions`.
@@ -155,6 +158,7 @@ def draw_map(
     scene = scene._replace(
         title=scene.title if title is None else title,
         credit=scene.credit if credit is None else credit,
+        note=scene.note if note is None else note,
     )
     inputs = [scene.table.source, backdrop, *(translator.files if translator else ())]
     with atomic_path(path, inputs) as file:

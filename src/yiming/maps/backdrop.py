@@ -11,8 +11,8 @@ from yiming.formats.geometry import Geometries
 from yiming.formats.osm import category_tag, is_from_osm, is_named, read_bounds, read_features
 from yiming.formats.provenance import extract_of
 from yiming.geography.attributes import UNDERGROUND_KEYS, is_underground
-from yiming.geography.kinds import KIND_NUMBERS, KINDS, kind_below_ground, kind_of
-from yiming.maps.projection import Bounds
+from yiming.geography.kinds import KIND_NUMBERS, KINDS, kind_below_ground, kind_number
+from yiming.names.records import Bounds
 from yiming.progress import log
 
 _DRAWN_KEYS = (
@@ -44,7 +44,7 @@ def backdrop_of(table: Table, extract: Path | None = None) -> Backdrop:
     geometries, kinds, refs, coasts = [], [], [], []
     for _, tags, geometry in read_features(extract, _is_drawn):
         is_below = is_underground(*(tags.get(key, "") for key in UNDERGROUND_KEYS))
-        kind = (kind_below_ground if is_below else kind_of)(category_tag(tags))
+        kind = (kind_below_ground if is_below else kind_number)(category_tag(tags))
         if tags.get("natural") == "coastline":
             coasts.append(geometry)
         elif not KINDS[kind].hidden and KINDS[kind].name != "other":

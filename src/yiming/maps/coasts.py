@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from yiming.formats.geometry import Geometries, shifted
 from yiming.geography.kinds import KIND_NUMBERS
 from yiming.geography.land import land_polygons
-from yiming.maps.projection import EQUATOR, Bounds, mercator, single_parts, whole_world
+from yiming.maps.projection import EQUATOR, mercator, single_parts, whole_world
 from yiming.maps.scene import Scene, shapes_of
+from yiming.names.records import Bounds
 
 _CREDIT = "Coasts from Natural Earth"
 _MAY_BE_AT_SEA = [KIND_NUMBERS[name] for name in ("sea", "water", "undersea", "coast", "island")]

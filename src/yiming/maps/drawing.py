@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from yiming.geography.kinds import BEYOND, KIND_NUMBERS, KINDS, LAND
 from yiming.maps import margins
 from yiming.maps.fonts import ASCENT, Fonts
-from yiming.maps.marks import Drawing, Layer, Paths, Text, rectangle
+from yiming.maps.graphics import Drawing, Lettering, PageLayer, Paths, rectangle
 from yiming.maps.page_layout import Box
 from yiming.maps.placement import LEADING, PlacedLabel
 from yiming.maps.projection import clipped, single_parts
@@ -24,7 +24,7 @@ _BLEED = 30
 """Pixels of the shapes that are kept beyond the map's edge, so that no cut end shows."""
 _TOLERANCE = 0.1
 
-Parts = dict[int, list[NDArray[np.float64]]]
+_PathsByKind = dict[int, list[NDArray[np.float64]]]
 
 
 def drawing_of(sheet: Sheet, fonts: Fonts) -> Drawing:
@@ -33,19 +33,19 @@ def drawing_of(sheet: Sheet, fonts: Fonts) -> Drawing:
     rings, lines = _shapes(sheet)
     names = [(line, text) for label in sheet.labels for line, text in _names(label, sheet, fonts)]
     shields = [mark for placed in sheet.shields for mark in shield_symbols(*placed)]
-    areas = [Layer(KINDS[k].name, [area_symbol(KINDS[k], rings[k])]) for k in sorted(rings)]
+    areas = [PageLayer(KINDS[k].name, [area_symbol(KINDS[k], rings[k])]) for k in sorted(rings)]
     layers = [
-        Layer("Paper", [rectangle(Box(0, 0, page.width, page.height), "#ffffff")]),
-        Layer("Land", _land(sheet), page.map),
-        Layer("Areas", areas, page.map),
-        Layer("Lines", _lines(lines, page.zoom), page.map),
-        Layer("Grid", margins.grid(sheet) if sheet.options.grid else []),
-        Layer("Points", list(_points(sheet)), page.map),
-        Layer("Route shields", shields),
-        Layer("English names", [text for chinese, text in names if not chinese], has_halo=True),
-        Layer("Chinese names", [text for chinese, text in names if chinese], has_halo=True),
-        Layer("Legend", margins.panel(sheet, fonts)),
-        Layer("Margins", margins.frame_and_notes(sheet, fonts)),
+        PageLayer("Paper", [rectangle(Box(0, 0, page.width, page.height), "#ffffff")]),
+        PageLayer("Land", _land(sheet), page.map),
+        PageLayer("Areas", areas, page.map),
+        PageLayer("Lines", _lines(lines, page.zoom), page.map),
+        PageLayer("Grid", margins.grid(sheet) if sheet.options.grid else []),
+        PageLayer("Points", list(_points(sheet)), page.map),
+        PageLayer("Route shields", shields),
+        PageLayer("English names", [text for chinese, text in names if not chinese], has_halo=True),
+        PageLayer("Chinese names", [text for chinese, text in names if chinese], has_halo=True),
+        PageLayer("Legend", margins.panel(sheet, fonts)),
+        PageLayer("Margins", margins.frame_and_notes(sheet, fonts)),
     ]
     return Drawing(sheet.scene.title, page.width, page.height, [x for x in layers if x.marks])
 
@@ -59,7 +59,7 @@ def _land(sheet: Sheet) -> list[Paths]:
     return [rectangle(sheet.page.map, BEYOND), rectangle(land, LAND)]
 
 
-def _shapes(sheet: Sheet) -> tuple[Parts, Parts]:
+def _shapes(sheet: Sheet) -> tuple[_PathsByKind, _PathsByKind]:
     """The rings and the lines of each kind that show at the sheet's scale, in pixels."""
     page, kinds = sheet.page, sheet.drawn_kinds()
     due = [shape for shape in sheet.scene.shapes if shape.kind in kinds]
@@ -70,8 +70,8 @@ def _shapes(sheet: Sheet) -> tuple[Parts, Parts]:
     parts = shapely.orient_polygons(shapely.transform(parts, page.pixels))
     outlines, of_part = shapely.get_rings(parts, return_index=True)
     is_line = shapely.get_dimensions(parts) == 1
-    rings: Parts = defaultdict(list)
-    lines: Parts = defaultdict(list)
+    rings: _PathsByKind = defaultdict(list)
+    lines: _PathsByKind = defaultdict(list)
     for found, paths, shapes in (
         (rings, outlines, owners[of_part]),
         (lines, parts[is_line], owners[is_line]),
@@ -84,18 +84,20 @@ def _shapes(sheet: Sheet) -> tuple[Parts, Parts]:
     return rings, lines
 
 
-def _lines(lines: Parts, zoom: float) -> list[Layer]:
+def _lines(lines: _PathsByKind, zoom: float) -> list[PageLayer]:
     """Bare lines, then all casings, then the roads in them, so that roads join at crossings."""
-    bare, casings, roads = [], [], []
+    bare: list[PageLayer] = []
+    casings: list[PageLayer] = []
+    roads: list[PageLayer] = []
     for number in sorted(lines):
         kind = KINDS[number]
         *casing, line = line_symbols(kind, lines[number], zoom)
-        casings += [Layer(f"{kind.name} casing", casing)] if casing else []
-        (roads if casing else bare).append(Layer(kind.name, [line]))
+        casings += [PageLayer(f"{kind.name} casing", casing)] if casing else []
+        (roads if casing else bare).append(PageLayer(kind.name, [line]))
     return [*bare, *casings, *roads]
 
 
-def _points(sheet: Sheet) -> Iterator[Layer]:
+def _points(sheet: Sheet) -> Iterator[PageLayer]:
     """A symbol for each labelled point. Where there is no other base, small dots show the land."""
     scene, page = sheet.scene, sheet.page
     anchors, kinds = page.pixels(scene.anchors), np.array(scene.kinds)
@@ -109,14 +111,14 @@ def _points(sheet: Sheet) -> Iterator[Layer]:
         parts = np.hstack([points, points]).tolist()
         dots.append(Paths(parts, KINDS[kind].dot, diameter, opacity=0.6))
     if dots:
-        yield Layer("all points", dots)
+        yield PageLayer("all points", dots)
     marked = np.array([label.row for label in sheet.labels if scene.dots[label.row]], dtype=int)
     for kind in np.unique(kinds[marked]).tolist():
         symbols = point_symbols(KINDS[kind], anchors[marked[kinds[marked] == kind]])
-        yield Layer(f"{KINDS[kind].name} points", symbols)
+        yield PageLayer(f"{KINDS[kind].name} points", symbols)
 
 
-def _names(label: PlacedLabel, sheet: Sheet, fonts: Fonts) -> Iterator[tuple[bool, Text]]:
+def _names(label: PlacedLabel, sheet: Sheet, fonts: Fonts) -> Iterator[tuple[bool, Lettering]]:
     """Each line of a label, and whether it is the Chinese name."""
     x, y, angle, side = label.spot
     cos, sin = math.cos(angle), math.sin(angle)
@@ -131,4 +133,4 @@ def _names(label: PlacedLabel, sheet: Sheet, fonts: Fonts) -> Iterator[tuple[boo
             along, align = ASCENT * size - fonts.width(text, size, bold) / 2, 0
             down += (1 - ASCENT) * size
         point = x + along * cos - down * sin, y + along * sin + down * cos
-        yield is_chinese, Text(text, *point, size, ink, bold, align, angle, upright)
+        yield is_chinese, Lettering(text, *point, size, ink, bold, align, angle, upright)

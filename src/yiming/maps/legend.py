@@ -39,7 +39,8 @@ def symbols_in_view(scene: Scene) -> list[Symbol]:
         """A bridge that is a point or a square that is an area is no reason to repeat "street"."""
         points, lines, areas = (counts[Symbol(number, each)] for each in range(3))
         if dimension == 0:
-            return not KINDS[number].casing and (points >= _FEW_POINTS or not lines + areas)
+            is_plain = KINDS[number].marker == "circle" and points < _FEW_POINTS
+            return not (KINDS[number].casing or (is_plain and lines + areas))
         return lines >= areas if dimension == 1 else areas > lines and KINDS[number].fill != LAND
 
     ordered = sorted(counts, key=lambda symbol: (-counts[symbol], symbol))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from yiming.geography.kinds import KINDS, LAND, NOTE, SIMPLIFIED_CHINESE, Kind
+from yiming.geography.kinds import KINDS, LAND, SIMPLIFIED_CHINESE, FeatureKind
 from yiming.maps.scene import Scene
 from yiming.maps.tiles import opening_view
 
@@ -40,7 +40,7 @@ def _style(scene: Scene, tiles_name: str) -> dict[str, Any]:
         "type": "vector",
         "url": f"pmtiles://{quote(tiles_name)}",
         # MapLibre takes this for HTML.
-        "attribution": html.escape(" · ".join(filter(None, [scene.credit, NOTE]))),
+        "attribution": html.escape(" · ".join(scene.notes)),
     }
     return {
         "version": 8,
@@ -61,25 +61,25 @@ def _is(geometry: str) -> list[Any]:
     return ["in", ["geometry-type"], ["literal", [geometry, f"Multi{geometry}"]]]
 
 
-def _is_kind(kind: Kind) -> list[Any]:
+def _is_kind(kind: FeatureKind) -> list[Any]:
     return ["==", ["get", "kind"], kind.name]
 
 
 def _by_kind(field: str) -> list[Any]:
     """An expression for a field of each feature's kind."""
-    usual = Kind._field_defaults[field]
+    usual = FeatureKind._field_defaults[field]
     own = [(kind.name, getattr(kind, field)) for kind in KINDS if getattr(kind, field) != usual]
     return ["match", ["get", "kind"], *(part for pair in own for part in pair), usual or False]
 
 
-def _area(kind: Kind) -> StyleLayer:
+def _area(kind: FeatureKind) -> StyleLayer:
     paint = {"fill-color": kind.fill, "fill-outline-color": kind.casing or kind.stroke or kind.fill}
     return _layer(
         f"{kind.name} area", "fill", "shapes", _is_kind(kind), _is("Polygon"), paint=paint
     )
 
 
-def _lines(kinds: list[Kind]) -> Iterator[StyleLayer]:
+def _lines(kinds: list[FeatureKind]) -> Iterator[StyleLayer]:
     """Bare lines, then all casings, then the roads in them, so that roads join at crossings."""
     roads = [kind for kind in kinds if kind.casing]
     yield from (_line(kind, "line", kind.stroke) for kind in kinds if not kind.casing)
@@ -87,7 +87,7 @@ def _lines(kinds: list[Kind]) -> Iterator[StyleLayer]:
     yield from (_line(kind, "line", kind.stroke) for kind in roads)
 
 
-def _line(kind: Kind, part: str, colour: str | None, wider: float = 0) -> StyleLayer:
+def _line(kind: FeatureKind, part: str, colour: str | None, wider: float = 0) -> StyleLayer:
     stops = [(zoom, round(kind.width_at(zoom + 1) + wider, 2)) for zoom in (5, 8, 11, 14, 17)]
     width = ["interpolate", ["exponential", 1.4], ["zoom"], *(n for stop in stops for n in stop)]
     paint: dict[str, Any] = {"line-color": colour, "line-width": width}

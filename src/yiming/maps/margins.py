@@ -6,10 +6,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from yiming.geography.kinds import KINDS, NOTE
+from yiming.geography.kinds import KINDS
 from yiming.maps.fonts import Fonts
+from yiming.maps.graphics import Lettering, Paths, rectangle
 from yiming.maps.legend import Symbol
-from yiming.maps.marks import Paths, Text, rectangle
 from yiming.maps.page_layout import LEGEND_COLUMN, LEGEND_HEADING, LEGEND_ROW, Box
 from yiming.maps.placement import SHIELD_TEXT
 from yiming.maps.projection import stretch_at
@@ -18,7 +18,7 @@ from yiming.maps.space import Spot
 from yiming.maps.symbols import area_symbol, line_symbols, point_symbols, shield_symbols
 from yiming.names.pinyin import pinyin_order
 
-Marks = list[Paths | Text]
+Marks = list[Paths | Lettering]
 
 _INK, _QUIET, _RULE, _GRID = "#33302c", "#6b655c", "#8d867b", "#4f7fa8"
 _LONGEST_BAR = 220
@@ -40,10 +40,14 @@ def grid(sheet: Sheet) -> Marks:
     marks: Marks = [Paths(lines, _GRID, 0.6, opacity=0.6)] if lines else []
     for number in range(columns):
         x, letter = (xs[number] + xs[number + 1]) / 2, column_name(number)
-        marks += [Text(letter, x, y, 12, _GRID, True, 0.5) for y in (box.top - 5, box.bottom + 14)]
+        marks += [
+            Lettering(letter, x, y, 12, _GRID, True, 0.5) for y in (box.top - 5, box.bottom + 14)
+        ]
     for number in range(rows):
         y, digits = (ys[number] + ys[number + 1]) / 2 + 4, str(number + 1)
-        marks += [Text(digits, x, y, 12, _GRID, True, 0.5) for x in (box.left - 10, box.right + 10)]
+        marks += [
+            Lettering(digits, x, y, 12, _GRID, True, 0.5) for x in (box.left - 10, box.right + 10)
+        ]
     return marks
 
 
@@ -55,15 +59,17 @@ def frame_and_notes(sheet: Sheet, fonts: Fonts) -> Marks:
         left, right = min(left, 44), max(right, page.width - 44)
     foot = max(each.bottom for each in boxes) + 30
     size = min(38, max(24, page.width / 50))
-    title = _fitted(Text(scene.title, left, box.top - 27, size, _INK, True), right - left, fonts)
+    title = _fitted(
+        Lettering(scene.title, left, box.top - 27, size, _INK, True), right - left, fonts
+    )
     bar_length = min(_LONGEST_BAR, (right - left) / 4)
     notes = [
         _fitted(
-            Text(note, right, foot + 6 + 15 * number, 10.5, _QUIET, align=1),
+            Lettering(note, right, foot + 6 + 15 * number, 10.5, _QUIET, align=1),
             (right - left) * 0.55,
             fonts,
         )
-        for number, note in enumerate(filter(None, (scene.credit, NOTE)))
+        for number, note in enumerate(scene.notes)
     ]
     marks = [
         rectangle(box, None, _RULE, 0.9),
@@ -71,11 +77,11 @@ def frame_and_notes(sheet: Sheet, fonts: Fonts) -> Marks:
         *_scale(sheet, left, foot, bar_length),
         *notes,
     ]
-    return [mark for mark in marks if not isinstance(mark, Text) or mark.text]
+    return [mark for mark in marks if not isinstance(mark, Lettering) or mark.text]
 
 
-def _scale(sheet: Sheet, left: float, top: float, longest: float) -> Iterator[Paths | Text]:
-    """A scale bar, the scale as a ratio, and an arrow to the north."""
+def _scale(sheet: Sheet, left: float, top: float, longest: float) -> Iterator[Paths | Lettering]:
+    """A scale bar, and the scale as a ratio."""
     page = sheet.page
     stretches = [stretch_at(y) for y in (page.bounds[1], page.centre[1], page.bounds[3])]
     pixels_per_metre = page.pixels_per_metre * stretches[1]
@@ -87,11 +93,11 @@ def _scale(sheet: Sheet, left: float, top: float, longest: float) -> Iterator[Pa
         piece = Box(left + number * length / pieces, top, length / pieces, 5)
         yield rectangle(piece, "#ffffff" if number % 2 else _INK, _INK)
     words = f"{metres / 1000:,g} km" if metres >= 1000 else f"{metres:g} m"
-    yield Text("0", left, top + 19, 10.5, _INK, align=0.5)
-    yield Text(words, left + length, top + 19, 10.5, _INK, align=0.5)
-    yield Text(f"1:{page.scale:,}", left + length + 26, top + 7, 12, _INK)
+    yield Lettering("0", left, top + 19, 10.5, _INK, align=0.5)
+    yield Lettering(words, left + length, top + 19, 10.5, _INK, align=0.5)
+    yield Lettering(f"1:{page.scale:,}", left + length + 38, top + 7, 12, _INK)
     if max(stretches) > _SCALE_VARIES * min(stretches):
-        yield Text("图幅中央 at the centre", left + length + 26, top + 20, 9, _QUIET)
+        yield Lettering("图幅中央 at the centre", left + length + 38, top + 20, 9, _QUIET)
 
 
 def panel(sheet: Sheet, fonts: Fonts) -> Marks:
@@ -138,10 +144,10 @@ def _principal_places(sheet: Sheet, box: Box, fonts: Fonts) -> Marks:
     columns = int(box.width // _PLACE_COLUMN)
     room = columns * int((box.height - LEGEND_HEADING) // _PLACE_ROW)
     labels = {
-        tuple(names): label
+        tuple(lines): label
         for label in reversed(sheet.labels)
-        if not label.spot.angle and len(names := scene.lines_of(label.row)) == 2
-        if not KINDS[scene.kinds[label.row]].casing and fonts.can_draw("".join(names))
+        if not label.spot.angle and len(lines := scene.lines_of(label.row)) == 2
+        if not KINDS[scene.kinds[label.row]].casing and fonts.can_draw("".join(lines))
     }
     prominence = {names: scene.ranking.prominence[label.row] for names, label in labels.items()}
     # The lesser half of a sheet's names are no principal places, whatever room there is.
@@ -154,22 +160,22 @@ def _principal_places(sheet: Sheet, box: Box, fonts: Fonts) -> Marks:
     for number, names in enumerate(listed):
         column, row = divmod(number, rows)
         x, y = box.left + column * width, box.top + LEGEND_HEADING + row * _PLACE_ROW
-        marks.append(Text(labels[names].square, x, y + 11, 10.5, _GRID, True))
+        marks.append(Lettering(labels[names].square, x, y + 11, 10.5, _GRID, True))
         marks += _two_lines(names[0], names[1], x + 27, y, width - 45, fonts)
     return marks
 
 
 def _heading(text: str, box: Box) -> Marks:
     rule = [box.left, box.top + 22, box.right, box.top + 22]
-    return [Text(text, box.left, box.top + 14, 15, _INK, True), Paths([rule], _RULE, 0.6)]
+    return [Lettering(text, box.left, box.top + 14, 15, _INK, True), Paths([rule], _RULE, 0.6)]
 
 
 def _two_lines(chinese: str, english: str, x: float, y: float, room: float, fonts: Fonts) -> Marks:
-    lines = Text(chinese, x, y + 11, 11, _INK), Text(english, x, y + 22.5, 9, _QUIET)
+    lines = Lettering(chinese, x, y + 11, 11, _INK), Lettering(english, x, y + 22.5, 9, _QUIET)
     return [_fitted(_shortened(line, room / _LEAST_SHRINK, fonts), room, fonts) for line in lines]
 
 
-def _shortened(text: Text, room: float, fonts: Fonts) -> Text:
+def _shortened(text: Lettering, room: float, fonts: Fonts) -> Lettering:
     if fonts.width(text.text, text.size) <= room:
         return text
     widths = accumulate(fonts.width(character, text.size) for character in text.text)
@@ -177,7 +183,7 @@ def _shortened(text: Text, room: float, fonts: Fonts) -> Text:
     return text._replace(text=text.text[:kept].rstrip() + "…")
 
 
-def _fitted(text: Text, room: float, fonts: Fonts) -> Text:
+def _fitted(text: Lettering, room: float, fonts: Fonts) -> Lettering:
     """A text without the letters that no font has, set smaller if it would not fit."""
     legible = "".join(filter(fonts.can_draw, " ".join(text.text.split())))
     width = fonts.width(legible, text.size, text.bold)

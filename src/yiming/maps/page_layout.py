@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from yiming.errors import InputError
 from yiming.geography.prominence import METRES_PER_PIXEL
 from yiming.maps.paper import LONGEST_SIDE_MM, PIXELS_PER_MM, USUAL_PAGES, page_sizes
-from yiming.maps.projection import Bounds, stretch_at
+from yiming.maps.projection import stretch_at
+from yiming.names.records import Bounds
 
 LEGEND_COLUMN, LEGEND_ROW, LEGEND_HEADING = 150, 31, 34
 _LONG_SIDE, _SHORT_SIDE = 1240, 760
@@ -21,6 +22,8 @@ _SMALLEST_MAP = 200
 _MARGIN, _GAP = 44, 34
 _HEAD, _FOOT = 50, 46
 _WIDEST_PANEL = 720
+_MAP_TO_LEGEND = 1.2
+"""A legend beside the map is shorter than the map's room by this factor, as the map may be."""
 _PIXELS_PER_METRE = 1000 * PIXELS_PER_MM
 
 
@@ -97,12 +100,10 @@ def lay_out_page(
     if legend_entries and is_beside:
         across = min(_WIDEST_PANEL, body.width - width - _GAP)
         box = box._replace(left=(size[0] - width - _GAP - across) / 2)
-        panel = Box(box.right + _GAP, box.top, across, body.bottom - box.top)
-        if height < room.height / 1.2:  # The legend may need the whole height.
-            box, panel = (
-                box._replace(top=body.top),
-                panel._replace(top=body.top, height=body.height),
-            )
+        panel = Box(box.right + _GAP, box.top, across, height)
+        if height < room.height / _MAP_TO_LEGEND:
+            box = box._replace(top=body.top)
+            panel = panel._replace(top=body.top, height=body.height)
     elif legend_entries:
         box = box._replace(top=body.top)
         # The legend lines up with the map if that costs it no row.
@@ -130,7 +131,9 @@ def _best_arrangement(
     options = []
     for size in page_sizes(page):
         body = _body(*size)
-        columns = math.ceil(entries / max(1, (body.height / 1.2 - LEGEND_HEADING) // LEGEND_ROW))
+        columns = math.ceil(
+            entries / max(1, (body.height / _MAP_TO_LEGEND - LEGEND_HEADING) // LEGEND_ROW)
+        )
         beside = body._replace(width=body.width - bool(entries) * (_GAP + columns * LEGEND_COLUMN))
         under = body._replace(height=body.height - _legend_height(entries, body.width))
         for room in (beside, under):

@@ -10,7 +10,7 @@ from reportlab.pdfgen.canvas import FILL_NON_ZERO, Canvas
 
 from yiming.errors import InputError
 from yiming.maps.fonts import UNITS_PER_EM, Fonts
-from yiming.maps.marks import HALO, HALO_WIDTH, Drawing, Layer, Paths, Text
+from yiming.maps.graphics import HALO, HALO_WIDTH, Drawing, Lettering, PageLayer, Paths
 from yiming.maps.paper import PIXELS_PER_INCH
 
 _POINTS_PER_INCH = 72
@@ -31,7 +31,7 @@ def pdf_of(drawing: Drawing, fonts: Fonts) -> bytes:
     canvas.setSubject("")
     canvas.transform(points, 0, 0, -points, 0, size[1])
     canvas.setLineJoin(_ROUND)
-    _Painter(canvas, fonts, names).paint(Layer("", drawing.layers))
+    _Painter(canvas, fonts, names).paint(PageLayer("", drawing.layers))
     return bytes(canvas.getpdfdata())
 
 
@@ -54,7 +54,7 @@ class _Painter:
     def __init__(self, canvas: Canvas, fonts: Fonts, font_names: dict[bool, str]) -> None:
         self._canvas, self._fonts, self._font_names = canvas, fonts, font_names
 
-    def paint(self, layer: Layer) -> None:
+    def paint(self, layer: PageLayer) -> None:
         canvas = self._canvas
         canvas.saveState()
         if layer.clip:
@@ -66,9 +66,9 @@ class _Painter:
             for text in layer.texts():
                 self._halo(text)
         for mark in layer.marks:
-            if isinstance(mark, Layer):
+            if isinstance(mark, PageLayer):
                 self.paint(mark)
-            elif isinstance(mark, Text):
+            elif isinstance(mark, Lettering):
                 self._text(mark)
             else:
                 self._paths(mark)
@@ -88,7 +88,7 @@ class _Painter:
         canvas.addLiteral(paths.written("%.2f %.2f m ", "%.2f %.2f l ", "h ") + painting)
         canvas.restoreState()
 
-    def _text(self, text: Text) -> None:
+    def _text(self, text: Lettering) -> None:
         canvas = self._canvas
         canvas.setFillColor(text.ink)
         pen = canvas.beginText()
@@ -104,7 +104,7 @@ class _Painter:
         if text.angle:
             canvas.addLiteral("EMC")
 
-    def _halo(self, text: Text) -> None:
+    def _halo(self, text: Lettering) -> None:
         """A halo is drawn as outlines and not as text, or a search would find each name twice."""
         canvas, scale = self._canvas, text.size / UNITS_PER_EM
         canvas.setLineWidth(HALO_WIDTH / scale)
@@ -127,7 +127,9 @@ class _Painter:
             canvas.endForm()
         return name
 
-    def _placed(self, text: Text, pieces: Iterable[str]) -> Iterator[tuple[str, tuple[float, ...]]]:
+    def _placed(
+        self, text: Lettering, pieces: Iterable[str]
+    ) -> Iterator[tuple[str, tuple[float, ...]]]:
         """Each piece of a text, with the matrix that puts it on the page."""
         cos, sin = math.cos(text.angle), math.sin(text.angle)
         along = -text.align * self._fonts.width(text.text, text.size, text.bold)

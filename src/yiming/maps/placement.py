@@ -15,8 +15,8 @@ import shapely
 
 from yiming.geography.kinds import KINDS
 from yiming.geography.prominence import LAST_ZOOM
-from yiming.maps.candidates import Label, Shield
 from yiming.maps.fonts import Fonts
+from yiming.maps.labels import Label, Shield
 from yiming.maps.page_layout import PageLayout
 from yiming.maps.scene import Scene
 from yiming.maps.space import Space, Spot, spots_along, spots_around

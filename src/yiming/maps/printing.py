@@ -40,4 +40,4 @@ def _report(sheet: Sheet) -> None:
     log.info("%s labels at 1:%s on %s.", f"{len(sheet.labels):,}", f"{page.scale:,}", size)
     is_off = ~page.holds(page.pixels(scene.anchors)) & ~np.isnan(scene.anchors[:, 0])
     if count := int((is_off & ~scene.outside).sum()):
-        log.info("%s features lie outside the map; --bbox sets what it shows.", f"{count:,}")
+        log.info("Rows outside the map: %s. --bbox sets what it shows.", f"{count:,}")

@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from yiming.errors import InputError
 from yiming.formats.geometry import Geometries, shifted
-
-Bounds = tuple[float, float, float, float]
-"""West, south, east and north."""
+from yiming.names.records import Bounds
 
 EARTH_RADIUS = 6378137.0
 EQUATOR = math.tau * EARTH_RADIUS
@@ -37,7 +35,7 @@ def mercator(points: NDArray[np.float64]) -> NDArray[np.float64]:
 def degrees(metres: NDArray[np.float64]) -> NDArray[np.float64]:
     """The inverse of `mercator`."""
     x, y = (metres / EARTH_RADIUS).T
-    return np.degrees(np.column_stack([x, np.arctan(np.sinh(y))]))
+    return np.column_stack([np.degrees(x), np.degrees(np.arctan(np.sinh(y)))])
 
 
 def whole_world(middle: float) -> Bounds:

@@ -14,12 +14,11 @@ from yiming.formats import Table, osm
 from yiming.formats.geometry import Geometries, Positions
 from yiming.geography import Ranking, rank_places
 from yiming.geography.attributes import Attributes
-from yiming.geography.kinds import KIND_NUMBERS, KINDS, kind_below_ground, kind_of
+from yiming.geography.kinds import KIND_NUMBERS, KINDS, NOTE, kind_below_ground, kind_number
 from yiming.maps.backdrop import backdrop_of
-from yiming.maps.candidates import Label, Shield, anchors_of, labels_of, shields_of
+from yiming.maps.labels import Label, Shield, anchors_of, labels_of, shields_of
 from yiming.maps.projection import (
     EQUATOR,
-    Bounds,
     clipped,
     mercator,
     projected,
@@ -29,9 +28,7 @@ from yiming.maps.projection import (
     whole_world,
 )
 from yiming.names.categories import CATEGORIES, GROUPS, category_of, group_of
-from yiming.names.records import Place, Translation
-
-__all__ = ["Bounds", "Scene", "Shape", "scene_of", "shapes_of"]
+from yiming.names.records import Bounds, Place, Translation
 
 _SMALLEST_VIEW = 1500.0
 _FEW_ENOUGH_TO_SHOW_ALL = 1000
@@ -47,7 +44,7 @@ _WIDE = frozenset({
 """A prominent feature of these categories is too wide for a dot, even if its file has a point."""
 
 
-class Shape(NamedTuple):
+class MapShape(NamedTuple):
     """A polygon or line of the base map."""
 
     kind: int
@@ -69,7 +66,7 @@ class Scene(NamedTuple):
     """Which rows have a position, but beyond the frame."""
     dots: NDArray[np.bool_]
     """Which rows are points, and so are marked with a dot."""
-    shapes: list[Shape]
+    shapes: list[MapShape]
     labels: list[Label]
     """The most prominent first."""
     label_states: dict[int, str]
@@ -82,6 +79,7 @@ class Scene(NamedTuple):
     """The box that the data was cut to, if it says."""
     credit: str
     title: str = ""
+    note: str = NOTE
 
     @property
     def edge(self) -> Bounds | None:
@@ -94,6 +92,11 @@ class Scene(NamedTuple):
     def has_coasts(self) -> bool:
         """Whether `coasts.with_coasts` has put the world's sea and land under the features."""
         return bool(self.shapes) and self.shapes[0].kind == KIND_NUMBERS["ocean"]
+
+    @property
+    def notes(self) -> list[str]:
+        """The credit and the note, of which either may be empty."""
+        return list(filter(None, (self.credit, self.note)))
 
     def lines_of(self, row: int) -> list[str]:
         """A row's Chinese and English names. One that would repeat the other is left out."""
@@ -165,7 +168,7 @@ def scene_of(
         outside=outside,
         dots=named & is_point & ~is_wide & [KINDS[kind].marker != "none" for kind in kinds],
         shapes=shapes,
-        labels=labels_of(np.where(named, inside, None), kinds, ranking),
+        labels=labels_of(np.where(named, inside, np.array(None)), kinds, ranking),
         label_states={row: state for row, state in states.items() if state != "automatic"},
         shields=shields_of(
             np.concatenate([unnamed, inside]),
@@ -183,7 +186,7 @@ def _kinds(
     ranking: Ranking, geometries: Geometries, attributes: Attributes, *, is_extract: bool
 ) -> list[int]:
     """Each row's kind of style."""
-    kinds = np.array(list(map(kind_of, ranking.categories)))
+    kinds = np.array(list(map(kind_number, ranking.categories)))
     dimensions = shapely.get_dimensions(geometries)
     has_no_line_style = np.array([not kind.stroke and not kind.hidden for kind in KINDS])
     # In an extract, such a line is what is left of an area that was cut off.
@@ -231,13 +234,16 @@ def _move_into_view(anchors: NDArray[np.float64], geometries: Geometries, view: 
 
 def shapes_of(
     geometries: Geometries, kinds: NDArray[np.int64], rows: NDArray[np.int64]
-) -> list[Shape]:
+) -> list[MapShape]:
     """Single polygons, wound so that holes stay open when many are filled at once, and lines."""
     parts, owners = single_parts(geometries)
-    kept = shapely.length(parts) > 0
-    parts, owners = shapely.orient_polygons(parts[kept]), owners[kept]
     styled = [n if k.fill or k.stroke else KIND_NUMBERS["other"] for n, k in enumerate(KINDS)]
-    return list(map(Shape, [styled[k] for k in kinds[owners]], rows[owners].tolist(), parts))
+    styles = np.take(styled, kinds[owners].astype(int))
+    # A running track that is mapped as a line has the kind of a pitch, which has only a fill.
+    can_be_drawn = (shapely.area(parts) > 0) | np.take([bool(k.stroke) for k in KINDS], styles)
+    kept = can_be_drawn & (shapely.length(parts) > 0)
+    parts = shapely.orient_polygons(parts[kept])
+    return list(map(MapShape, styles[kept].tolist(), rows[owners[kept]].tolist(), parts))
 
 
 def _bulk(geometries: Geometries, anchors: NDArray[np.float64]) -> Bounds:

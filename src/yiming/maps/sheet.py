@@ -85,7 +85,7 @@ def lay_out_sheet(
     symbols = symbols_in_view(scene) if options.legend else []
     page = lay_out_page(
         scene.view,
-        is_fixed=scene.is_view_fixed,
+        is_fixed=scene.is_view_fixed or bool(scene.edge),
         page=options.page,
         scale=options.scale,
         legend_entries=len(legend_of(symbols)) + bool(symbols and scene.shields),

@@ -10,7 +10,7 @@ from lxml import etree
 
 from yiming.geography.kinds import SIMPLIFIED_CHINESE
 from yiming.maps.fonts import Fonts
-from yiming.maps.marks import HALO, HALO_WIDTH, Drawing, Layer, Paths, Text
+from yiming.maps.graphics import HALO, HALO_WIDTH, Drawing, Lettering, PageLayer, Paths
 from yiming.maps.paper import PIXELS_PER_MM
 
 _SVG = "http://www.w3.org/2000/svg"
@@ -67,7 +67,7 @@ def _group(parent: Any, name: str, prefix: str = "") -> Any:
     return group
 
 
-def _add_layer(parent: Any, layer: Layer, definitions: Any) -> None:
+def _add_layer(parent: Any, layer: PageLayer, definitions: Any) -> None:
     # The halo is a stroked clone under the names, so that it follows when they are edited.
     halo = layer.has_halo and _add(
         _group(parent, f"Halo of {layer.name}"), "use", stroke=HALO, stroke_width=HALO_WIDTH
@@ -80,9 +80,9 @@ def _add_layer(parent: Any, layer: Layer, definitions: Any) -> None:
         _add(clip, "rect", x=box.left, y=box.top, width=box.width, height=box.height)
         group.set("clip-path", f"url(#{clip.get('id')})")
     for mark in layer.marks:
-        if isinstance(mark, Layer):
+        if isinstance(mark, PageLayer):
             _add_layer(group, mark, definitions)
-        elif isinstance(mark, Text):
+        elif isinstance(mark, Lettering):
             _add_text(group, mark)
         else:
             _add_paths(group, mark)
@@ -102,7 +102,7 @@ def _add_paths(group: Any, paths: Paths) -> None:
     )
 
 
-def _add_text(group: Any, text: Text) -> None:
+def _add_text(group: Any, text: Lettering) -> None:
     turn = f"rotate({math.degrees(text.angle):.2f} {text.x:.2f} {text.y:.2f})"
     _add(
         group,

@@ -14,7 +14,7 @@ import opencc
 import shapely
 
 from yiming.geography import aliases_of, localities_of
-from yiming.geography.kinds import BEYOND, KINDS, LAND, NOTE
+from yiming.geography.kinds import BEYOND, KINDS, LAND
 from yiming.geography.plain_words import category_words, flag_words, source_words
 from yiming.geography.prominence import LAST_ZOOM
 from yiming.maps.coasts import with_coasts
@@ -61,7 +61,7 @@ def map_data(scene: Scene) -> dict[str, Any]:
         "land": LAND,
         "beyond": BEYOND,
         "kinds": [kind._replace(match=(), legend=())._asdict() for kind in KINDS],
-        "credit": " · ".join(filter(None, (scene.credit, NOTE))),
+        "credit": " · ".join(scene.notes),
         "corner": corner.tolist(),
         "unit": 1 / _UNITS_PER_METRE,
         "view": units(scene.view),
@@ -99,7 +99,7 @@ def search_tables(chinese: Iterable[str]) -> dict[str, Any]:
     # Traditional forms are only looked for here, so a wrong conversion does no harm.
     traditional = opencc.OpenCC("s2t").convert(" ".join(simple)).split()
     pairs = [*zip(traditional, simple, strict=True), *zip(characters, simple, strict=True)]
-    abbreviations = defaultdict(set)
+    abbreviations: dict[str, set[str]] = defaultdict(set)
     for shorts, *meanings in read_rows("abbreviations.tsv"):
         for meaning in filter(None, meanings[:2]):
             forms = {*split_cell(shorts.lower()), meaning.lower()}

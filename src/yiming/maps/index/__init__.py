@@ -14,8 +14,9 @@ from yiming.formats.geometry import locate
 from yiming.formats.kinds import SHEET_ROWS, suffix_of
 from yiming.maps import MAX_ROWS, read_scene, title_of
 from yiming.maps.index.entries import NameIndex, index_of_list, index_of_sheet
-from yiming.maps.scene import Bounds
-from yiming.maps.sheet import SheetOptions, lay_out_sheet
+from yiming.maps.sheet import lay_out_sheet
+from yiming.maps.sheet_options import SheetOptions
+from yiming.names.records import Bounds
 from yiming.names.tables import USUAL_COLUMNS, Columns, read_places
 
 if TYPE_CHECKING:

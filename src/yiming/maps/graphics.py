@@ -33,7 +33,7 @@ class Paths(NamedTuple):
         return "".join((move + line * (len(each) // 2 - 1)) % tuple(each) + ending for each in flat)
 
 
-class Text(NamedTuple):
+class Lettering(NamedTuple):
     """One line of text, at a point of its baseline."""
 
     text: str
@@ -50,18 +50,18 @@ class Text(NamedTuple):
     """Whether each character is turned back a quarter, as in Chinese that reads downward."""
 
 
-class Layer(NamedTuple):
+class PageLayer(NamedTuple):
     name: str
-    marks: Sequence["Paths | Text | Layer"]
+    marks: Sequence["Paths | Lettering | PageLayer"]
     clip: Box | None = None
     has_halo: bool = False
     """Whether its text is set off from what lies under it."""
 
-    def texts(self) -> Iterator[Text]:
+    def texts(self) -> Iterator[Lettering]:
         for mark in self.marks:
-            if isinstance(mark, Layer):
+            if isinstance(mark, PageLayer):
                 yield from mark.texts()
-            elif isinstance(mark, Text):
+            elif isinstance(mark, Lettering):
                 yield mark
 
 
@@ -69,11 +69,11 @@ class Drawing(NamedTuple):
     title: str
     width: float
     height: float
-    layers: list[Layer]
+    layers: list[PageLayer]
 
     def characters(self, bold: bool) -> set[str]:
         """Those that are set in one weight."""
-        texts = Layer("", self.layers).texts()
+        texts = PageLayer("", self.layers).texts()
         return {character for text in texts if text.bold == bold for character in text.text}
 
 
