@@ -16,7 +16,7 @@ from yiming.engines.llm import open_language_model
 from yiming.errors import InputError
 from yiming.llm import open_backend
 from yiming.names.prompts import Query, Variant
-from yiming.training.lora import lessons, paper_settings, read_splits, tune_language_model
+from yiming.training.lora import paper_settings, read_splits, training_examples, tune_language_model
 from yiming.training.pairs import Pair
 from yiming.translator import Translator
 
@@ -51,6 +51,8 @@ def test_a_tiny_model_learns_is_saved_and_translates(trained):
             (),
         )
     assert translator.translate("Talquin Road").name_zh == "达琴路"
+    # It has only three answers for any word, and none of them sounds like this one.
+    assert translator.translate("Winterby Road").source == "rules"
     assert str(open_language_model(f"hf:{trained}").variant) == "Base"
     manifest = json.loads((trained / "yiming.json").read_text())
     assert (manifest["kind"], manifest["variant"]) == ("lora", "Base")
@@ -101,9 +103,9 @@ def test_the_defaults_are_the_papers(tiny_model):
         assert (settings.epochs, settings.batch_size) == expected
 
 
-def test_lessons_teach_names_and_words_without_giving_the_answer_away():
+def test_examples_teach_names_and_words_without_giving_the_answer_away():
     pairs = [Pair(Query(name), (chinese,)) for name, chinese in NAMES.items()]
-    taught = lessons(pairs, Variant(), shots=3)
+    taught = training_examples(pairs, Variant(), shots=3)
     assert {answer for _, answer in taught} == {*NAMES.values(), "达琴", "墨格", "欧博"}
     assert not any(answer in prompt for prompt, answer in taught)
 

@@ -32,6 +32,13 @@ def translate(
             show_default=False,
         ),
     ] = None,
+    escalate: Annotated[
+        str | None,
+        typer.Option(metavar="ENGINE", help="A second engine, for the doubtful names only."),
+    ] = None,
+    escalate_below: Annotated[
+        float, typer.Option(help="The confidence below which a name is doubtful.")
+    ] = 0.5,
     glossary: options.Glossary = None,
     gazetteer: options.Gazetteers = None,
     no_gazetteer: options.NoGazetteer = False,
@@ -67,6 +74,8 @@ def translate(
         use_graph=not no_graph,
         base_url=base_url,
         whole_names=whole_names,
+        escalate=escalate,
+        escalate_below=escalate_below,
         encoding=encoding,
     )
     if source:

@@ -13,6 +13,10 @@ class Candidate(NamedTuple):
     probability: float
 
 
+class ApprovedCandidate(Candidate):
+    """An answer that the engine was trained to give, which need not sound like its word."""
+
+
 class Engine(Protocol):
     def answer(self, queries: Sequence[Query]) -> list[list[Candidate]]:
         """Each query's candidates, best first. The translator checks them; there may be none."""

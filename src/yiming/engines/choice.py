@@ -18,6 +18,8 @@ class Choice(NamedTuple):
     """Whether, by default, it is asked for whole names as well as for their specifics."""
     source: Source = Source.MODEL
     """What `zh_source` says of its names."""
+    may_stray: bool = True
+    """Whether it may answer with something that does not sound like the word it was given."""
 
 
 def kind_of_engine(spec: str, base_url: str | None = None) -> str:
@@ -47,9 +49,10 @@ def choose_engine(
     """
     match kind_of_engine(spec, base_url):
         case "rules":
-            return Choice(RulesEngine(), source=Source.RULES)
+            return Choice(RulesEngine(), source=Source.RULES, may_stray=False)
         case "compact":
-            return Choice(CompactEngine() if spec == "compact" else CompactEngine(Path(spec)))
+            engine = CompactEngine() if spec == "compact" else CompactEngine(Path(spec))
+            return Choice(engine, may_stray=False)
     from yiming.engines.llm import open_language_model
 
     return Choice(open_language_model(spec, base_url=base_url, examples=examples()), True)

@@ -147,6 +147,12 @@ class Gazetteer:
             return at_home or abroad
         return self.personal_name(word) or abroad
 
+    def is_town(self, word: str, country: str = "") -> bool:
+        """Whether a word is the name of a town, in this country if one is given."""
+        key, country = name_key(word), country_code(country)
+        entries = (*self._own.get(key, ()), *self._shipped(key))
+        return any(SETTLEMENT in e.categories and _suits(e, SETTLEMENT, country) for e in entries)
+
     def contained(
         self, words: Sequence[str], country: str = "", category: str = "", brand: str = ""
     ) -> dict[str, str]:
@@ -177,12 +183,13 @@ class Gazetteer:
         return {*self._own, *self._names}
 
     def entries(self) -> list[tuple[Place, str]]:
-        """Every name with its Chinese, the user's first."""
+        """The user's names with their Chinese, and then the shipped ones other than landmarks."""
         own = (entry for entries in self._own.values() for entry in entries)
         shipped = (entry for key in self._names or () for entry in self._shipped(key))
         return [
             (Place(e.name, "".join(e.categories[:1]), "".join(e.countries[:1])), e.chinese[0])
             for e in (*own, *shipped)
+            if "landmark" not in e.categories
         ]
 
     def _keys_from(self, prefix: str) -> list[str]:

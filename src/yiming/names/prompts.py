@@ -30,6 +30,10 @@ class Query(NamedTuple):
     country: str = ""
     derivation: Derivation | None = None
     note: str = ""
+    by_meaning: bool = False
+    """Whether the name is one whose ordinary words are translated, such as a museum's."""
+    settled: tuple[tuple[str, str], ...] = ()
+    """For such a name, the words whose Chinese is settled, each with that Chinese."""
 
 
 class Layout(StrEnum):

@@ -24,6 +24,7 @@ from yiming.names.renderings import specifics_in
 from yiming.training.pairs import Pair, read_pairs, read_train_and_dev, split_pairs
 from yiming.training.scoring import as_asked, composed_answers, scores, translations, whole_answers
 from yiming.translator import Translator
+from yiming.translator.likeness import sounds_like
 
 DEFAULT_BASE = "Qwen/Qwen3-4B-Instruct-2507"
 _FOR_CHATGLM = LoraSettings(epochs=15, batch_size=4)
@@ -84,17 +85,24 @@ def tune_language_model(
 
     state = train_lora(
         base,
-        lessons(train, prompts, shots),
+        training_examples(train, prompts, shots),
         folder,
         settings or paper_settings(base),
         dev_score=dev_score if sample else None,
         must_write=CHINESE_SAMPLE,
     )
-    write_manifest(folder, "lora", base=base, variant=str(prompts), shots=shots)
+    irregular = {
+        word.name: chinese
+        for word, (chinese, _) in _usual_renderings(train).items()
+        if not sounds_like(chinese, word.name, word.country)
+    }
+    write_manifest(
+        folder, "lora", base=base, variant=str(prompts), shots=shots, irregular=irregular
+    )
     return state
 
 
-def lessons(pairs: Sequence[Pair], variant: Variant, shots: int = 0) -> list[Example]:
+def training_examples(pairs: Sequence[Pair], variant: Variant, shots: int = 0) -> list[Example]:
     """Both things that the translator asks: each whole name, and each specific word alone."""
     # A name's examples come from the other half of the table, so none gives its answer away.
     others = [
@@ -102,18 +110,23 @@ def lessons(pairs: Sequence[Pair], variant: Variant, shots: int = 0) -> list[Exa
         for half in (0, 1)
     ]
     names: set[Example] = set()
-    words: dict[Query, Counter[tuple[str, int]]] = defaultdict(Counter)
     for pair in pairs:
         query, half = as_asked(pair.query), _half(pair)
         names.add(
             Example(prompt_text(query, variant, others[half].like(query)), pair.references[0])
         )
-        for word, chinese in _specifics(pair):
-            words[word][chinese, half] += pair.support
-    for word, renderings in words.items():
-        chinese, half = max(sorted(renderings), key=renderings.__getitem__)
+    for word, (chinese, half) in _usual_renderings(pairs).items():
         names.add(Example(prompt_text(word, variant, others[half].like(word)), chinese))
     return sorted(names)
+
+
+def _usual_renderings(pairs: Sequence[Pair]) -> dict[Query, tuple[str, int]]:
+    """Each specific word's commonest Chinese, with the half of the table that it comes from."""
+    words: dict[Query, Counter[tuple[str, int]]] = defaultdict(Counter)
+    for pair in pairs:
+        for word, chinese in _specifics(pair):
+            words[word][chinese, _half(pair)] += pair.support
+    return {word: max(sorted(found), key=found.__getitem__) for word, found in words.items()}
 
 
 def _approved(pairs: Sequence[Pair]) -> list[Approved]:
@@ -138,7 +151,7 @@ def _half(pair: Pair) -> int:
 
 def _specifics(pair: Pair) -> Iterator[tuple[Query, str]]:
     """The words whose share of the Chinese is certain, and owed to no origin or local meaning."""
-    name, category, country, derivation, note = pair.query
+    name, category, country, derivation, note, *_ = pair.query
     if not (derivation or note):
         parts = parse_name(name, category, country).parts
         for words, chinese in specifics_in(pair.references[0], parts) or ():

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from yiming.engines.base import Engine
+from yiming.errors import InputError
 from yiming.formats import Table, fingerprint
 from yiming.names.countries import check_country
 from yiming.names.gazetteer import Gazetteer
@@ -17,7 +18,10 @@ from yiming.names.house_style import HouseStyle
 from yiming.names.records import Link, Place, Translation
 from yiming.names.tables import USUAL_COLUMNS, Columns, translations_in
 from yiming.parallel import Job, Needs
+from yiming.translator.compose import Composer
 from yiming.translator.derive import Batch
+from yiming.translator.escalation import DOUBTFUL_BELOW, Escalation, announce
+from yiming.translator.flags import Flag
 from yiming.translator.loading import LazyEngine
 
 if TYPE_CHECKING:
@@ -33,6 +37,9 @@ class Translator:
     `graph` is a stored graph, used in place of the links that positions would give. `whole_names`
     says whether the engine writes whole names; by default only language models do. The engine is
     opened when it is first needed. `style` is a house style, or its TOML file.
+
+    `escalate` is a second engine, for the names that are flagged as doubtful or whose confidence is
+    below `escalate_below`. `base_url` is the server of whichever engine is served.
     """
 
     def __init__(
@@ -48,6 +55,8 @@ class Translator:
         whole_names: bool | None = None,
         encoding: str | None = None,
         style: HouseStyle | Path | str | None = None,
+        escalate: str | Engine | None = None,
+        escalate_below: float = DOUBTFUL_BELOW,
     ) -> None:
         style_files = [style] if isinstance(style, Path | str) else []
         self.style = (
@@ -68,13 +77,29 @@ class Translator:
             from yiming.graph.store import Graph
 
             self.graph = Graph.open(Path(graph))
-        self._engine = LazyEngine(engine, base_url, whole_names, self.gazetteer, self.glossary)
+        if not 0 <= escalate_below <= 1:
+            raise InputError("--escalate-below takes a confidence from 0 to 1")
+        names = self.gazetteer, self.glossary
+        second_url = base_url if _is_served(escalate) else None
+        first_url = base_url if _is_served(engine) or not second_url else None
+        self._engine = LazyEngine(engine, first_url, whole_names, *names)
+        self._second = None
+        if escalate is not None:
+            self._second = LazyEngine(
+                escalate,
+                second_url,
+                None if isinstance(escalate, str) else True,
+                *names,
+                self._engine,
+                escalate_below,
+            )
+        self._escalate_below, self._is_rehearsal = escalate_below, False
         self._files = [*own, *filter(None, [graph]), *style_files]
         self._settings = (fingerprint(own), use_gazetteer, encoding, self.style)
 
     def load(self) -> None:
         """Open the engine now, so that a broken one fails before any other work."""
-        self._engine.opened()
+        self._composer()
 
     @property
     def files(self) -> list[Path | str]:
@@ -84,12 +109,25 @@ class Translator:
     @property
     def needs(self) -> Needs:
         """What a worker takes to run the engine."""
-        return self._engine.needs
+        asks_second = self._second and not self._is_rehearsal and self._engine.needs is Needs.CORE
+        return self._second.needs if self._second and asks_second else self._engine.needs
 
     @property
     def signature(self) -> str:
         """Changes whenever the translation of the same places and links may."""
-        return repr((self._engine.signature, self._settings, self.glossary.entries))
+        second = self._second and (self._second.signature, self._escalate_below, self._is_rehearsal)
+        return repr((self._engine.signature, second, self._settings, self.glossary.entries))
+
+    @property
+    def escalates_to(self) -> str:
+        """The name of the second engine, if there is one."""
+        return self._second.name if self._second else ""
+
+    def rehearsal(self) -> Translator:
+        """A translator that flags the names that this one escalates, and sends none of them."""
+        other = self.with_glossary(self.glossary)
+        other._is_rehearsal = True
+        return other
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker is given each batch's links, and needs no graph."""
@@ -134,7 +172,12 @@ class Translator:
             rows, glossary = decided_places(self.glossary, rows, geometries)
             translator = self.with_glossary(glossary)
         if given or not (rows and (self.graph or (positions and self.use_graph))):
-            return translator.translate_batch(rows, positions, links or (), given or {})
+            batch = rows, positions, links or (), given or {}
+            if self._second:
+                drafts = zip(rows, translator.rehearsal().translate_batch(*batch), strict=True)
+                doubtful = {row.name for row, draft in drafts if Flag.ESCALATED in draft.flags}
+                announce(len(doubtful), len(rows), self.escalates_to)
+            return translator.translate_batch(*batch)
         from yiming.translator.batches import translate_in_batches
 
         with Job("-") as job:
@@ -154,9 +197,16 @@ class Translator:
 
             places = located(places, positions.geometries)
         batch = Batch(
-            places, positions, self.glossary, self.gazetteer, self._engine.opened(), self.style
+            places, positions, self.glossary, self.gazetteer, self._composer(), self.style
         )
         return batch.translate(links, given)
+
+    def _composer(self) -> Composer | Escalation:
+        first = self._engine.opened()
+        if self._second is None:
+            return first
+        second = None if self._is_rehearsal else self._second.opened()
+        return Escalation(first, second, self._escalate_below)
 
     def links(self, places: Sequence[Place], positions: Positions | None) -> list[Link]:
         """Which of these places are named after which."""
@@ -176,6 +226,10 @@ class Translator:
         other = copy.copy(self)
         other.glossary, other.graph = glossary, self.graph
         return other
+
+
+def _is_served(engine: str | Engine | None) -> bool:
+    return isinstance(engine, str) and engine.startswith("openai:")
 
 
 def translate(name: str, category: str = "", country: str = "") -> str:

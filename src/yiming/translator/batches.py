@@ -25,6 +25,7 @@ from yiming.names.tables import answers_of
 from yiming.parallel import Job, Needs, Task
 from yiming.spatial.nearby import Integers, Shapes, clashes, connected_components, occurrence
 from yiming.translator.api import Translator
+from yiming.translator.escalation import announce
 from yiming.translator.flags import Flag
 
 BATCH_ROWS = {Needs.CORE: 64_000, Needs.MACHINE: 500, Needs.GPU: 2_000}
@@ -54,11 +55,21 @@ def translate_in_batches(
         links = stored if given_links is None else links
     elif features and given_links is None:
         links = Linker(features).links(translator.glossary.link_decisions)
-    function = partial(_translate, translator)
-    task = Task("Translating", function, translator.signature, translator.needs)
+    task = _task("Translating", translator)
     batches = _batches(rows, links, BATCH_ROWS[task.needs])
     del rows, links
+    if translator.escalates_to:
+        drafts = job.map(_task("Drafting", translator.rehearsal()), batches)
+        is_doubtful = pl.col("zh_flags").str.contains(Flag.ESCALATED)
+        names: set[str] = set()
+        for batch, draft in zip(batches, drafts, strict=True):
+            names.update(draft.with_columns(batch["name"]).filter(is_doubtful)["name"])
+        announce(len(names), sum(sizes), translator.escalates_to)
     return _in_order(job.map(task, batches), sizes, features)
+
+
+def _task(label: str, translator: Translator) -> Task:
+    return Task(label, partial(_translate, translator), translator.signature, translator.needs)
 
 
 def _frame_of(places: list[Place], positions: Positions | None) -> pl.DataFrame:

@@ -42,7 +42,7 @@ def is_transcription(answer: str, word: str) -> bool:
         and len(word) <= 2.5 * len(answer) + 7
         and bool(ALL_HAN.fullmatch(answer))
         and not _translates(answer, word)
-        and not _stutters(answer, word)
+        and not stutters(answer, word)
     )
 
 
@@ -58,7 +58,7 @@ def is_whole_name(answer: str, name: str, needs: Iterable[tuple[str, ...]]) -> b
         bool(answer)
         and len(rest) <= len(name) // 3
         and not _STRAY.search(rest)
-        and not _stutters(answer, name)
+        and not stutters(answer, name)
     )
 
 
@@ -69,5 +69,6 @@ def _translates(answer: str, word: str) -> bool:
     )
 
 
-def _stutters(answer: str, source: str) -> bool:
+def stutters(answer: str, source: str) -> bool:
+    """Whether `answer` repeats itself where its English `source` does not."""
     return bool(_REPEATED_CHINESE.search(answer)) and not _REPEATED_LETTERS.search(source)

@@ -13,11 +13,13 @@ from yiming.names.prompts import Derivation, Query
 from yiming.names.records import Source, Translation
 from yiming.translator.checks import is_whole_name
 from yiming.translator.flags import Flag
-from yiming.translator.transcribe import CONVENTIONAL, Sound, Transcriber, Word
+from yiming.translator.transcribe import CONVENTIONAL, LEAST_PROBABILITY, Sound, Transcriber, Word
 
 MOST_ALTERNATIVES = 4
 # The odds of a part's other rendering against its first, which order the alternatives.
 _ODDS_OF_JOINT, _ODDS_OF_OTHER = 0.9, 0.1
+_MOST_FOR_OWN_READING = 0.7
+"""The confidence in a whole answer that differs from the one composed from its parts."""
 
 
 class NameToDraft(NamedTuple):
@@ -38,9 +40,19 @@ class NameToDraft(NamedTuple):
 class Composer:
     """Asks an engine, checks what it says, and composes names."""
 
-    def __init__(self, choice: Choice, gazetteer: Gazetteer) -> None:
-        self._engine, self._whole_names, self._source = choice
-        self._transcriber = Transcriber(choice.engine, gazetteer)
+    def __init__(
+        self,
+        choice: Choice,
+        gazetteer: Gazetteer,
+        first: "Composer | None" = None,
+        below: float = 0.0,
+    ) -> None:
+        """A word that a `first` composer is at least `below` sure of keeps its transcription."""
+        self._engine, self._whole_names, self._source, _ = choice
+        self._gazetteer = gazetteer
+        self._transcriber: Transcriber = Transcriber(
+            choice, gazetteer, first._transcriber if first else None, below
+        )
 
     def compose(self, names: Sequence[NameToDraft]) -> list[Translation]:
         """Each name joined from the renderings of its parts."""
@@ -54,13 +66,53 @@ class Composer:
         if not (self._whole_names and names):
             return composed
         sounds = self._sounds(names)
-        queries = [name.query for name in names]
+        queries = [self._query(name, sounds) for name in names]
         distinct = list(dict.fromkeys(queries))
         answers = dict(zip(distinct, self._engine.answer(distinct), strict=True))
         return [
-            _whole_name(name, draft, answers[query], sounds)
+            _whole_name(draft, answers[query], self._usable(name, answers[query], sounds))
             for name, draft, query in zip(names, composed, queries, strict=True)
         ]
+
+    def _query(self, name: NameToDraft, sounds: Mapping[Word, Sound]) -> Query:
+        if not name.parsed.tagged:
+            return name.query
+        from yiming.translator.meanings import is_settled
+
+        text, settled, towns = name.query.name, [], self._towns_in(name)
+        for part in name.parsed.parts:
+            if part.role is Role.LATIN:  # Its capitals tell that it is an acronym or a brand.
+                text = text.replace(part.text, part.renderings[0], 1)
+            elif is_settled(part, name.parsed, towns):
+                chinese = part.renderings or [sounds[part.text, name.country].text]
+                settled.append((part.text, chinese[0]))
+        return name.query._replace(name=text, by_meaning=True, settled=tuple(settled))
+
+    def _usable(
+        self, name: NameToDraft, candidates: list[Candidate], sounds: Mapping[Word, Sound]
+    ) -> list[str | None]:
+        """Each whole answer as it may be used, or None where it fails a check."""
+        parsed = name.parsed
+        if not parsed.tagged or name.note:
+            required = [_required(part, name, sounds) for part in parsed.parts]
+            kept = [
+                text if is_whole_name(text, name.query.name, required) else None
+                for text, _ in candidates
+            ]
+            if not parsed.tagged or all(kept):
+                return kept
+        from yiming.translator.meanings import checked_translation
+
+        specifics = (part.text for part in parsed.parts if part.role is Role.SPECIFIC)
+        own, towns = {w: sounds[w, name.country].text for w in specifics}, self._towns_in(name)
+        return [
+            checked_translation(text, parsed, own, towns) if chance >= LEAST_PROBABILITY else None
+            for text, chance in candidates
+        ]
+
+    def _towns_in(self, name: NameToDraft) -> frozenset[str]:
+        words = name.parsed.words
+        return frozenset(word for word in words if self._gazetteer.is_town(word, name.country))
 
     def _sounds(self, names: Sequence[NameToDraft]) -> Mapping[Word, Sound]:
         return self._transcriber.transcribe(
@@ -101,20 +153,23 @@ class Composer:
 
 
 def _whole_name(
-    name: NameToDraft,
-    composed: Translation,
-    candidates: list[Candidate],
-    sounds: Mapping[Word, Sound],
+    composed: Translation, candidates: list[Candidate], checked: list[str | None]
 ) -> Translation:
-    """The engine's best whole name that keeps to the parts, or else `composed`."""
-    required = [_required(part, name, sounds) for part in name.parsed.parts]
-    usable = [text for text, _ in candidates if is_whole_name(text, name.query.name, required)]
-    if not candidates or usable[:1] != [candidates[0].text]:
-        composed = composed._replace(flags=(Flag.ANSWER_REJECTED,))
+    """The engine's best whole name that passed its checks, or else `composed`."""
+    usable = [(text, each) for text, each in zip(checked, candidates, strict=True) if text]
+    rejected = () if checked and checked[0] else (Flag.ANSWER_REJECTED,)
     if not usable:
-        return composed
-    chosen = composed._replace(name_zh=usable[0], alternatives=())
-    return with_alternatives(chosen, composed.name_zh, *usable, *composed.alternatives)
+        return composed._replace(flags=tuple(dict.fromkeys([*rejected, *composed.flags])))
+    text, candidate = usable[0]
+    chosen = composed._replace(name_zh=text, alternatives=(), flags=rejected or composed.flags)
+    if text != composed.name_zh and Flag.SOUNDED_OUT in composed.flags:
+        # The draft's doubts were about words that the engine has now translated.
+        confidence = min(candidate.probability, _MOST_FOR_OWN_READING)
+        chosen = chosen._replace(source=Source.MODEL, confidence=confidence, flags=rejected)
+    elif text != composed.name_zh:
+        chosen = chosen._replace(confidence=min(composed.confidence, _MOST_FOR_OWN_READING))
+    others = (other for other, _ in usable)
+    return with_alternatives(chosen, composed.name_zh, *others, *composed.alternatives)
 
 
 def _required(part: Part, name: NameToDraft, sounds: Mapping[Word, Sound]) -> tuple[str, ...]:

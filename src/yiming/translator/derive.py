@@ -16,6 +16,7 @@ from yiming.names.parsing import name_words, parse_name
 from yiming.names.prompts import Derivation
 from yiming.names.records import Link, Place, Relation, Source, Translation
 from yiming.translator.compose import Composer, NameToDraft, with_alternatives
+from yiming.translator.escalation import Escalation
 from yiming.translator.flags import Flag
 from yiming.translator.lookup import Found, look_up
 from yiming.translator.origins import derivation_from, generations, holds, overlaid
@@ -33,7 +34,7 @@ class Batch:
         positions: Positions | None,
         glossary: Glossary,
         gazetteer: Gazetteer,
-        composer: Composer,
+        composer: Composer | Escalation,
         style: HouseStyle,
     ) -> None:
         self._style = style or None

@@ -11,6 +11,7 @@ class Flag(StrEnum):
     TRADITIONAL = "traditional"
     ANSWER_REJECTED = "answer-rejected"
     SOUNDED_OUT = "sounded-out"
+    ESCALATED = "escalated"
     CONTRADICTS_ORIGIN = "contradicts-origin"
     ORIGIN_UNCLEAR = "origin-unclear"
     MAYBE_CORRECTED = "maybe-corrected"

@@ -19,7 +19,10 @@ _NEEDS = {"rules": Needs.CORE, "compact": Needs.CORE, "served": Needs.MACHINE, "
 
 
 class LazyEngine:
-    """A language model is shown the names of `glossary` and `gazetteer` as examples."""
+    """A language model is shown the names of `glossary` and `gazetteer` as examples.
+
+    After a `first` engine, it is asked for the words that that one is less than `below` sure of.
+    """
 
     def __init__(
         self,
@@ -28,7 +31,11 @@ class LazyEngine:
         whole_names: bool | None,
         gazetteer: Gazetteer,
         glossary: Glossary,
+        first: "LazyEngine | None" = None,
+        below: float = 0.0,
     ) -> None:
+        self.name = engine.partition("?")[0] if isinstance(engine, str) else type(engine).__name__
+        self._first, self._below = first, below
         self.needs = Needs.MACHINE
         self._identity = uuid.uuid4().hex  # Nothing says that another object would answer alike.
         if isinstance(engine, str):
@@ -48,7 +55,7 @@ class LazyEngine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         settings = self._engine, self._base_url, self._whole_names
-        return LazyEngine, (*settings, self._gazetteer, self._glossary)
+        return LazyEngine, (*settings, self._gazetteer, self._glossary, self._first, self._below)
 
     @property
     def signature(self) -> str:
@@ -63,7 +70,8 @@ class LazyEngine:
                     choice = Choice(self._engine)
                 if self._whole_names is not None and choice.source is Source.MODEL:
                     choice = choice._replace(whole_names=self._whole_names)
-                self._composer = Composer(choice, self._gazetteer)
+                first = self._first.opened() if self._first else None
+                self._composer = Composer(choice, self._gazetteer, first, self._below)
             return self._composer
 
     def _approved(self) -> list[tuple[Place, str]]:

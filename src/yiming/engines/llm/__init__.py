@@ -1,9 +1,9 @@
 """A language model as an engine: tuned with LoRA, loaded from the hub, or served."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from yiming.engines.base import Candidate
+from yiming.engines.base import ApprovedCandidate, Candidate
 from yiming.engines.llm.answers import name_in
 from yiming.engines.llm.examples import Approved, SimilarNames
 from yiming.engines.llm.prompt import prompt_text
@@ -33,13 +33,18 @@ class LanguageModelEngine:
         variant: Variant = DEFAULT_VARIANT,
         examples: Iterable[Approved] = (),
         shots: int = _SHOTS,
+        *,
+        tuned: bool = True,
+        irregular: Mapping[str, str] | None = None,
     ) -> None:
+        """`irregular` has the words that it was trained to write otherwise than they sound."""
+        self._tuned, self._irregular = tuned, irregular or {}
         self.backend = backend
         self.variant = variant
         self._examples = SimilarNames(examples if shots else (), shots)
 
     def prompt(self, query: Query) -> str:
-        return prompt_text(query, self.variant, self._examples.like(query))
+        return prompt_text(query, self.variant, self._examples.like(query), tuned=self._tuned)
 
     def answer(self, queries: Sequence[Query]) -> list[list[Candidate]]:
         """A reply that is more or less than a name is no candidate. A failed request raises."""
@@ -49,7 +54,8 @@ class LanguageModelEngine:
         for query, reply in zip(queries, replies, strict=True):
             name = "" if reply.truncated else name_in(reply.text, query)
             chance = _UNKNOWN_PROBABILITY if reply.probability is None else reply.probability
-            answers.append([Candidate(name, chance)] if name else [])
+            kind = ApprovedCandidate if self._irregular.get(query.name) == name else Candidate
+            answers.append([kind(name, chance)] if name else [])
         if 2 * answers.count([]) > len(answers) >= _FEWEST_TO_WARN_OF:
             counts = f"{answers.count([]):,} of {len(answers):,}"
             log.warning("%s: %s replies were not Chinese names", self.backend.name, counts)
@@ -67,12 +73,16 @@ def open_language_model(
 
     A trained folder is prompted as it was trained. Replies are kept in the user's answer cache.
     """
-    trained, shots = DEFAULT_VARIANT, _SHOTS
+    trained, shots, irregular = DEFAULT_VARIANT, _SHOTS, None
     folder = Path(str(spec).removeprefix("hf:"))
-    if not str(spec).startswith(("hf:", "openai:")) or (folder / "yiming.json").is_file():
+    tuned = not str(spec).startswith(("hf:", "openai:")) or (folder / "yiming.json").is_file()
+    if tuned:
         manifest = read_manifest(folder)
         trained, shots = Variant.parse(str(manifest.get("variant"))), manifest.get("shots", 0)
+        irregular = manifest.get("irregular")
     backend = open_backend(spec, base_url=base_url, cache=default_cache())
     if not backend.can_write(CHINESE_SAMPLE):
         raise InputError(f"the tokenizer of {spec} cannot write Chinese; choose another model")
-    return LanguageModelEngine(backend, variant or trained, examples, shots)
+    return LanguageModelEngine(
+        backend, variant or trained, examples, shots, tuned=tuned, irregular=irregular
+    )

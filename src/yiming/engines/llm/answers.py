@@ -7,16 +7,20 @@ from importlib.resources import files
 from yiming.engines.rules.syllables import table_characters
 from yiming.engines.rules.transcription import ending_characters
 from yiming.names.chinese import HAN, simplified
-from yiming.names.lexicon import GENERICS, MODIFIERS
+from yiming.names.lexicon import GENERICS
 from yiming.names.prompts import Query
+from yiming.names.recorded import is_traditional
+from yiming.names.tagger import shipped_tagger
+from yiming.names.words import name_key
 
 _WRAPPING = " \t\r\n\"'`*_“”‘’「」『』《》【】。.!！"
 _PINYIN = re.compile(rf"\s*[(（][^{HAN}()（）]*[^\W\d{HAN}][^{HAN}()（）]*[)）]\Z")
 _NAME = re.compile(rf"[{HAN}〇A-Z0-9·/（）-]*[{HAN}][{HAN}〇A-Z0-9·/（）-]*")
-_SPELLINGS = str.maketrans("•・‧∙－–—()", "····---（）", " \u3000")
-_NUMERALS = "〇零一二两三四五六七八九十百千万第"
-_IN_PERSONAL_NAMES = "丝妮娜莉丽娅雅琳黛芙蕾玛珍琪茜哥"
-_MOST_UNUSUAL_IN_A_ROW = 3
+_NAME_BY_MEANING = re.compile(rf"(?=.*[{HAN}])[\w·/（）、&'’.+!@ -]+")
+_SPELLINGS = str.maketrans("•・‧∙－–—()\u3000", "····---（） ")
+_SPACE_BESIDE_CHINESE = re.compile(rf"(?<=[{HAN}·（）]) +| +(?=[{HAN}·（）])")
+_MOST_EXTRA_CHARACTERS = {False: 4, True: 10}
+"""Beyond the English name's length. A name by meaning may keep its letters and gain a generic."""
 
 
 def name_in(reply: str, query: Query) -> str:
@@ -24,23 +28,40 @@ def name_in(reply: str, query: Query) -> str:
 
     A name is never picked out of a sentence, which may as well be saying that it is wrong.
     """
-    name = _PINYIN.sub("", reply.strip(_WRAPPING)).strip(_WRAPPING).translate(_SPELLINGS)
-    # An origin's rendering is settled, whatever its characters: only the rest is judged.
-    settled = query.derivation.part_zh if query.derivation else ""
-    pieces = [simplified(piece) for piece in (name.split(settled) if settled else [name])]
-    name, own = settled.join(pieces), " ".join(pieces)
+    name = reply.strip(_WRAPPING)
+    if (gloss := _PINYIN.search(name)) and gloss[0].strip(" (（）)") not in query.name.split()[1:]:
+        name = name[: gloss.start()]
+    name = _SPACE_BESIDE_CHINESE.sub("", name.strip(_WRAPPING).translate(_SPELLINGS))
+    # What is settled stays as it is, whatever its characters: only the rest is judged.
+    settled = [chinese for _, chinese in query.settled]
+    settled += [query.derivation.part_zh] if query.derivation else []
+    pattern = "|".join(map(re.escape, sorted(filter(None, settled), key=len, reverse=True)))
+    pieces = re.split(f"({pattern})", name) if pattern else [name]
+    pieces[::2] = [simplified(piece) if is_traditional(piece) else piece for piece in pieces[::2]]
+    name, own = "".join(pieces), " ".join(pieces[::2])
     is_name = (
-        _NAME.fullmatch(name)
+        (_NAME_BY_MEANING if query.by_meaning else _NAME).fullmatch(name)
         # Only letters and marks that the English has, as in Avenue B, have a place in its Chinese.
-        and all(run in query.name for run in re.findall("[A-Z]+|/", own))
-        and ("（" not in own or "(" in query.name)
-        and len(own) <= len(query.name) + 4
-        and not _chatter().search(own)
-        and not _prose().search(own)
+        and (query.by_meaning or all(run in query.name for run in re.findall("[A-Z]+", own)))
+        and ("/" not in own or "/" in query.name)
+        and ("（" not in own or "(" in query.name or (query.by_meaning and "," in query.name))
+        and len(own) <= len(query.name) + _MOST_EXTRA_CHARACTERS[query.by_meaning]
+        and not _is_chatter(own, query)
     )
     if not is_name:
         return ""
     return _without_generic(name, query.name) if _is_lone_specific(query) else name
+
+
+def _is_chatter(text: str, query: Query) -> bool:
+    """信息 is talk in most replies, but not in that for the Visitor Information Center."""
+    found = _chatter().findall(text)
+    if not (found and query.by_meaning):
+        return bool(found)
+    dictionary = shipped_tagger().dictionary
+    senses = (dictionary.senses(word) for word in name_key(query.name).split())
+    meant = " ".join(sense.chinese for each in senses for sense in each)
+    return not all(phrase in meant for phrase in found)
 
 
 def _is_lone_specific(query: Query) -> bool:
@@ -66,14 +87,3 @@ def _without_generic(name: str, word: str) -> str:
 def _chatter() -> re.Pattern[str]:
     lines = files(__package__).joinpath("chatter.txt").read_text(encoding="utf-8").splitlines()
     return re.compile("|".join(" ".join(line for line in lines if line[:1] != "#").split()))
-
-
-@cache
-def _prose() -> re.Pattern[str]:
-    """A run of characters that neither the sound table nor the lexicon writes."""
-    renderings = [each.renderings for each in GENERICS] + [each.renderings for each in MODIFIERS]
-    lexicon = "".join(map("".join, renderings))
-    usual = table_characters() | ending_characters() | set(lexicon + _NUMERALS + _IN_PERSONAL_NAMES)
-    return re.compile(
-        f"(?:(?![{re.escape(''.join(usual))}])[{HAN}]){{{_MOST_UNUSUAL_IN_A_ROW + 1}}}"
-    )
