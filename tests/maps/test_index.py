@@ -136,6 +136,13 @@ def test_a_pdf_has_both_parts_as_searchable_text(places, tmp_path, font):
     assert "41°06'00\"S 174°06'00\"E" in english
 
 
+def test_print_files_english_names_as_an_atlas_does(tmp_path, font):
+    names = ["Bath", "The Cape", "Saint Ann", "St. Bees", "Salem"]
+    columns = {"name": names[::-1], "name_zh": ["某"] * 5, "zh_source": ["model"] * 5}
+    write_index(Table.from_columns(columns), tmp_path / "a.pdf", order="english", paper="A6")
+    assert re.findall("|".join(names), text_of(tmp_path / "a.pdf", "-raw")) == names
+
+
 def test_a_list_without_positions_has_an_index_too(yiming, tmp_path):
     write_table(Table.from_columns({"name": ["Dublin", "Cambridge"]}), tmp_path / "a.csv")
     lines = yiming("index", "-i", tmp_path / "a.csv", "--order", "english").stdout.splitlines()

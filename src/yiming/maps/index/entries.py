@@ -61,14 +61,12 @@ class NameIndex(NamedTuple):
     """The scale and size of the sheet that the squares belong to."""
     title: str = ""
 
-    def sorted(self, order: str) -> list[IndexEntry]:
-        if order == "pinyin":
-            return self.entries
-        return sorted(self.entries, key=lambda entry: english_order(entry.name))
-
     def in_order(self, order: str) -> pl.DataFrame:
         schema = {name: float if name in ("lat", "lon") else str for name in IndexEntry._fields}
-        columns = list(zip(*self.sorted(order), strict=True)) or None
+        entries = self.entries
+        if order == "english":
+            entries = sorted(entries, key=lambda entry: english_order(entry.name))
+        columns = list(zip(*entries, strict=True)) or None
         return pl.DataFrame(columns, schema, orient="col")
 
 

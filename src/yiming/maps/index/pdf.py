@@ -43,6 +43,7 @@ _PART_TITLES = {
     "pinyin": "汉英地名索引 Chinese-English index",
     "english": "英汉地名索引 English-Chinese index",
 }
+_WRITTEN_OUT = {"st": "saint", "mt": "mount"}
 _FORMER_KEY = "† 旧称或已停用 former name"
 _SECONDS_BELOW_DEGREES = 2
 """An index of an area less than this across gives coordinates to the second."""
@@ -78,7 +79,8 @@ def _blocks(
 ) -> Iterator[SetEntry]:
     letters: set[str] = set()
     by_pinyin = order == "pinyin"
-    for entry in index.sorted(order):
+    entries = index.entries
+    for entry in entries if by_pinyin else sorted(entries, key=lambda each: _filed_as(each.name)):
         if by_pinyin and (not entry.name_zh or entry.name_zh == entry.see_zh):
             continue  # Only the English of this name differs from another entry's.
         if not by_pinyin and not entry.name:
@@ -94,11 +96,17 @@ def _blocks(
             for text, face in _texts(entry, by_pinyin, has_locality=not index.sheet)
             if text
         ]
-        letter = english_order(entry.pinyin if by_pinyin else entry.name)[:1].upper()
+        letter = (english_order(entry.pinyin) if by_pinyin else _filed_as(entry.name))[:1].upper()
         letter = letter if "A" <= letter <= "Z" else "0-9" if letter < "A" else "其他 Other"
         heading = "" if letter in letters else letter
         letters.add(letter)
         yield SetEntry(*set_entry(runs, locator, width, measure), runs[0].text, heading)
+
+
+def _filed_as(name: str) -> str:
+    """As in an atlas, a leading The does not count, and St and Mt are filed as if written out."""
+    first, space, rest = english_order(name).removeprefix("the ").partition(" ")
+    return _WRITTEN_OUT.get(first, first) + space + rest
 
 
 def _texts(
