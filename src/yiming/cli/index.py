@@ -21,6 +21,7 @@ def index(
     paper: Annotated[str | None, typer.Option(help="The PDF's own pages; A4 by default.")] = None,
     title: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
     credit: Annotated[str | None, typer.Option(help="Whom to name for the data.")] = None,
+    note: maps.Note = None,
     page: maps.Page = None,
     scale: maps.Scale = None,
     grid: Annotated[
@@ -78,6 +79,7 @@ def index(
         redraft=engine != "compact" or bool(gazetteer) or no_gazetteer,
         title=title,
         credit=credit,
+        note=note,
         category=category,
         country=country,
         page=page,

@@ -26,6 +26,9 @@ Page = Annotated[str | None, typer.Option("--page", help="A2, A3-landscape, Lett
 Scale = Annotated[
     str | None, typer.Option("--scale", help="5000 or 1:5,000. By default, the largest that fits.")
 ]
+Note = Annotated[
+    str | None, typer.Option(help="Replaces the line that calls the names unofficial drafts.")
+]
 Legend = Annotated[bool, typer.Option("--legend/--no-legend", help="Explain a sheet's symbols.")]
 
 
@@ -37,9 +40,7 @@ def draw(
     ],
     title: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
     credit: Annotated[str | None, typer.Option(help="Whom to name for the data.")] = None,
-    note: Annotated[
-        str | None, typer.Option(help="Replaces the line that calls the names unofficial drafts.")
-    ] = None,
+    note: Note = None,
     bbox: Box = None,
     only: Only = None,
     without: Without = None,

@@ -99,10 +99,10 @@ def _line(kind: FeatureKind, part: str, colour: str | None, wider: float = 0) ->
 
 
 def _points(*, has_dots: bool) -> Iterator[StyleLayer]:
-    colour = {"circle-color": _by_kind("dot")}
+    colour: dict[str, Any] = {"circle-color": _by_kind("dot")}
     if has_dots:
-        paint = colour | {"circle-radius": 1.6, "circle-opacity": 0.7}
-        yield _layer("small dots", "circle", "dots", paint=paint)
+        faint = colour | {"circle-radius": 1.6, "circle-opacity": 0.7}
+        yield _layer("small dots", "circle", "dots", paint=faint)
     is_bold = _by_kind("bold")
     far, near = ["case", is_bold, 2.4, 1.6], ["case", is_bold, 3.5, 2.4]
     paint = colour | {

@@ -245,7 +245,7 @@ def _encoded(
     write_layer(
         file := folder / "layer.mbtiles",
         layer.attributes.get_columns(),
-        Shapes(shapely.to_wkb(layer.geometries), "EPSG:3857"),  # type: ignore[arg-type]
+        Shapes(shapely.to_wkb(layer.geometries), "EPSG:3857"),
         driver="MVT",
         layer=layer.name,
         geometry_type="Unknown",

@@ -11,7 +11,7 @@ from yiming.errors import InputError
 from yiming.formats import Table, atomic_path, check_output, check_table_output, write_table
 from yiming.formats.files import AnyPath, is_stream
 from yiming.formats.geometry import locate
-from yiming.formats.kinds import SHEET_ROWS, suffix_of
+from yiming.formats.kinds import suffix_of
 from yiming.maps import MAX_ROWS, read_scene, title_of
 from yiming.maps.index.entries import NameIndex, index_of_list, index_of_sheet
 from yiming.maps.sheet import lay_out_sheet
@@ -57,6 +57,7 @@ def write_index(
     country: str = "",
     title: str | None = None,
     credit: str | None = None,
+    note: str | None = None,
     bbox: Bounds | None = None,
     only: Collection[str] = (),
     without: Collection[str] = (),
@@ -125,6 +126,7 @@ def write_index(
     index = index._replace(
         title=title_of(table) if title is None else title,
         credit=index.credit if credit is None else credit,
+        note=index.note if note is None else note,
         sheet=index.sheet if is_of_sheet else "",
     )
     _write(index, path, [order] if order else list(_ORDERS), paper)
@@ -140,9 +142,8 @@ def _write(index: NameIndex, path: AnyPath, orders: list[Order], paper: str | No
             from yiming.maps.index.pdf import write_pdf
 
             write_pdf(index, orders, paper, file)
-        elif len(index.entries) > SHEET_ROWS:
-            raise InputError(f"a sheet holds {SHEET_ROWS:,} entries; write .csv instead")
         else:
             from yiming.maps.index.workbook import write_workbook
 
+            check_table_output(path, len(index.entries))
             write_workbook(index, orders, file)

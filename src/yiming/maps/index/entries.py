@@ -13,6 +13,7 @@ from yiming.formats import Table, osm
 from yiming.formats.geometry import Positions
 from yiming.geography import Locality, Ranking, localities_of, rank_places
 from yiming.geography.attributes import Attributes
+from yiming.geography.kinds import NOTE
 from yiming.geography.plain_words import category_words
 from yiming.geography.prominence import out_of_use
 from yiming.maps.paper import PIXELS_PER_MM
@@ -60,6 +61,7 @@ class NameIndex(NamedTuple):
     sheet: str = ""
     """The scale and size of the sheet that the squares belong to."""
     title: str = ""
+    note: str = NOTE
 
     def in_order(self, order: str) -> pl.DataFrame:
         schema = {name: float if name in ("lat", "lon") else str for name in IndexEntry._fields}
@@ -226,8 +228,10 @@ def _references(
             seen.add((row, key))
             target = main[row]
             if key != name_key(target.name):
-                own = {"name": " ".join(name.split()), "name_zh": name_zh or target.name_zh}
-                yield row, target._replace(**own, note=note, see=target.name, see_zh=target.name_zh)
+                own = target._replace(
+                    name=" ".join(name.split()), name_zh=name_zh or target.name_zh
+                )
+                yield row, own._replace(note=note, see=target.name, see_zh=target.name_zh)
 
 
 def _in_pinyin_order(entries: list[tuple[str, IndexEntry]]) -> list[IndexEntry]:

@@ -8,7 +8,6 @@ from typing import Any
 from reportlab.lib.colors import HexColor
 from reportlab.pdfgen.canvas import Canvas
 
-from yiming.geography.kinds import NOTE
 from yiming.geography.plain_words import category_words
 from yiming.maps.fonts import Fonts
 from yiming.maps.index.entries import FORMER, IndexEntry, NameIndex, english_order
@@ -155,7 +154,7 @@ class _Printer:
     ) -> None:
         self._index, self._page, self._fonts = index, page, fonts
         self._key = "    ".join(_key(index))
-        self._foot = "    ".join(filter(None, [index.credit, NOTE]))
+        self._foot = "    ".join(filter(None, [index.credit, index.note]))
         furniture = [index.title, self._key, self._foot, *_PART_TITLES.values(), "0123456789—…"]
         characters = {bold: set("".join(furniture)) for bold in (False, True)}
         for block in blocks:
