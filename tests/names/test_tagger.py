@@ -142,6 +142,8 @@ def test_the_dictionary_is_well_formed():
         ("Wilson Road (QX)", "威尔逊路（QX）"),
         ("Wilson Road (Jackson's Creek)", "威尔逊路（杰克逊溪）"),
         ("Wilson St Ext", "威尔逊街延长线"),
+        ("North Bypass", "北绕行路"),
+        ("Wilson St - Jackson St Connector", "威尔逊街-杰克逊街连接线"),
         ("5 1/2 Street", "5.5街"),
         ("Wilson Street Place", "威尔逊街广场"),
     ],

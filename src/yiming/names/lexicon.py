@@ -24,6 +24,8 @@ class Generic(NamedTuple):
     implies: bool
     """Whether it is taken as a generic when no category is given."""
     in_towns: bool
+    takes_direction: bool
+    """Whether a lone direction before it is translated, as in North Bypass."""
     countries: tuple[str, ...]
 
     @property
@@ -75,6 +77,7 @@ GENERICS = tuple(
         "weak" in use or "implies" in use,
         "weak" not in use,
         "town" in use,
+        "directed" in use,
         tuple(countries.split()),
     )
     for phrases, chinese, suits, use, countries in read_rows("generics.tsv")

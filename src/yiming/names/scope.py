@@ -27,7 +27,8 @@ def tagged_as(words: tuple[str, ...], kind: str, country: str) -> str | None:
     if _is_tagged(kind):
         return kind
     category = category_of(kind)
-    if len(words) < 2 or group_of(category) in _ALWAYS:
+    is_one_word = len(words) < 2 or (category and words[0] == "the" and len(words) < 3)
+    if is_one_word or group_of(category) in _ALWAYS:
         return None
     cut = next((i for i in range(1, len(words)) if words[i] in _AFTER_HEAD), len(words))
     head = words[max(0, cut - 3) : cut]

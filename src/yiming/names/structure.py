@@ -180,9 +180,10 @@ class Reader:
         rest, descriptors = without_descriptors(rest, meaning.category)
         if self.generic is generic:
             self.specific = rest
+        directions = _DIRECTIONS if meaning.takes_direction else _HALF_POINTS
         if rest and not label and rest[0].key and (label := opening_label(rest)):
             rest = []
-        elif len(rest) == 1 and rest[0].key in _HALF_POINTS and not rest[0].fixed:
+        elif len(rest) == 1 and rest[0].key in directions and not rest[0].fixed:
             rest, descriptors = [], [modifier_part(rest[0], QUALIFIERS)]
         parts = self.read(rest) + ([label] if label else []) + descriptors
         return [*parts, translated(Role.GENERIC, generic, meaning.renderings)]

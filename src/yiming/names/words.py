@@ -43,6 +43,7 @@ _TOKEN = re.compile(
 )
 _ARROW = re.compile(r"([0-9][a-z]?\s*)?(?:<?[-=]{1,2}>|[→↔⇒⇔])")
 _AND_A_HALF = re.compile(r"(?<=[0-9]) 1[/⁄]2\b|(?<=[0-9])1⁄2\b")
+_STREET_AND_DASH = re.compile(r"(?<=\w )st\.? +- +")
 _STREETS = (["street"], ["st"], ["avenue"], ["ave"])
 _DIRECTIONS = modifiers_of(Kind.DIRECTION)
 _BRANCHES = modifiers_of(Kind.BRANCH)
@@ -90,7 +91,7 @@ def _lower_words(name: str) -> list[str]:
         # An arrow leads from a route's number to its destination, or from one end to the other.
         text = _ARROW.sub(lambda arrow: f"{arrow[1]}," if arrow[1] else " to ", text)
         text = _AND_A_HALF.sub(".5", text)
-        words = _TOKEN.findall(text.translate(_MARKS))
+        words = _TOKEN.findall(_STREET_AND_DASH.sub("street - ", text.translate(_MARKS)))
     return words if _NEEDS_CARE.isdisjoint(words) else _expand(_join(words))
 
 
