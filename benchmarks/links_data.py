@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from yiming.formats.geometry import locate
-from yiming.graph.features import Features
+from yiming.graph.features import MapFeatures
 from yiming.names.records import Relation
 from yiming.names.tables import places_of, read_places
 
@@ -31,8 +31,8 @@ class Pair(NamedTuple):
     stratum: str
 
 
-class Map(Features):
-    """Features with the key, place and category at each position."""
+class Map(MapFeatures):
+    """The features of a map, with the key, place and category at each position."""
 
     def __init__(self, descriptions, shapes) -> None:
         super().__init__(descriptions, shapes)
@@ -47,7 +47,7 @@ def read_map(data: Path, name: str) -> Map:
     return Map.of(places_of(table), locate(table).geometries)
 
 
-def in_split(features: Features, split: str) -> np.ndarray:
+def in_split(features: MapFeatures, split: str) -> np.ndarray:
     """Whether each row's feature lies in the half of the map that belongs to `split`."""
     latitudes = features.shapes.centres[features.feature, 1]
     middle = np.nanmedian(latitudes)

@@ -2,7 +2,7 @@
 
     python benchmarks/links_train.py --data DATA
 
-Reach is learned without labels; seniority and the weights with those of `links/train.tsv`.
+Reach is learned without labels; strength and the weights with those of `links/train.tsv`.
 """
 
 import argparse
@@ -15,8 +15,8 @@ from links_data import MAPS, Map, Pair, in_split, read_map, read_pairs
 from sklearn.linear_model import LogisticRegression
 
 from yiming.graph.candidates import find_candidates
-from yiming.graph.classifier import SHIPPED, Classifier, size_lead
-from yiming.graph.words import FULL, GENERIC, RELATIONS
+from yiming.graph.classifier import SHIPPED, Classifier, log_size_ratio
+from yiming.graph.word_runs import FULL, GENERIC, RELATIONS
 from yiming.names.categories import GROUPS, group_of
 from yiming.names.records import Relation
 
@@ -51,7 +51,8 @@ def with_names_shuffled(features: Map) -> Map:
     rows = donor[features.feature]
     shuffled = copy.copy(features)
     shuffled.descriptions = [features.descriptions[0][features.rows[rows[features.positions]]]]
-    shuffled.kind, shuffled.generic = features.kind[rows], features.generic[rows]
+    shuffled.name_and_group = features.name_and_group[rows]
+    shuffled.generic = features.generic[rows]
     shuffled.category = features.category[rows]
     return shuffled
 
@@ -62,7 +63,7 @@ def learn_reach(halves: list[Map], *, points: bool) -> dict[str, float]:
     for half in halves:
         for features, sign in ((half, 1), (with_names_shuffled(half), -1)):
             (found,) = find_candidates(features)
-            found = found.take((found.relation != GENERIC) & (found.own_before == 0))
+            found = found.take((found.relation != GENERIC) & (found.proper_before == 0))
             found = found.take(features.shapes.is_point[found.origin] == points)
             for origin, metres in zip(found.origin, found.metres, strict=True):
                 category = features.category_at(origin)
@@ -76,7 +77,7 @@ def learn_reach(halves: list[Map], *, points: bool) -> dict[str, float]:
     return reach
 
 
-def learn_seniority(halves: list[Map], labelled: Labelled) -> tuple[dict[str, float], float]:
+def learn_strength(halves: list[Map], labelled: Labelled) -> tuple[dict[str, float], float]:
     """A Bradley-Terry ranking of categories, and the weight of size in it.
 
     Its games are the labelled pairs whose names alone leave the direction open and, for less,
@@ -85,7 +86,7 @@ def learn_seniority(halves: list[Map], labelled: Labelled) -> tuple[dict[str, fl
     plain_pairs, open_pairs = {}, defaultdict(list)
     for features in halves:
         (found,) = find_candidates(features)
-        plain = (found.relation == FULL) & (found.metres < 1000) & (found.own_within > 0)
+        plain = (found.relation == FULL) & (found.metres < 1000) & (found.proper_within > 0)
         found = found.take(plain & (features.name[found.origin] != features.name[found.derived]))
         plain_pairs[features] = list(zip(found.origin, found.derived, strict=True))
     for features, pairs in labelled:
@@ -96,7 +97,9 @@ def learn_seniority(halves: list[Map], labelled: Labelled) -> tuple[dict[str, fl
     games, seen = [], Counter()
     for source, weight in ((plain_pairs, UNLABELLED_WEIGHT), (open_pairs, 1.0)):
         for features, pairs in source.items():
-            for ends, larger in zip(pairs, size_lead(features, *np.array(pairs).T), strict=True):
+            for ends, larger in zip(
+                pairs, log_size_ratio(features, *np.array(pairs).T), strict=True
+            ):
                 winner, loser = (features.category_at(end) for end in ends)
                 games.append((winner, loser, larger, weight))
                 seen.update({winner: weight, loser: weight})
@@ -110,18 +113,18 @@ def learn_seniority(halves: list[Map], labelled: Labelled) -> tuple[dict[str, fl
     model = LogisticRegression(fit_intercept=False, max_iter=1000)
     model.fit(np.vstack([wins, -wins]), np.repeat([1, 0], len(wins)), [g[-1] for g in games] * 2)
     *scores, size_weight = model.coef_[0].tolist()
-    seniority = {"": 0.0} | dict(zip(GROUPS, scores, strict=False))
-    seniority |= {
-        category: seniority[group_of(category)] + score
+    strength = {"": 0.0} | dict(zip(GROUPS, scores, strict=False))
+    strength |= {
+        category: strength[group_of(category)] + score
         for category, score in zip(categories, scores[len(GROUPS) :], strict=True)
     }
-    return {key: round(score, 2) for key, score in seniority.items()}, round(size_weight, 2)
+    return {key: round(score, 2) for key, score in strength.items()}, round(size_weight, 2)
 
 
 def examples(classifier: Classifier, labelled: Labelled):
     """The evidence for each labelled pair that is a candidate, and whether the label agrees."""
     for features, pairs in labelled:
-        ((found, evidence),) = classifier.weigh(features, find_candidates(features))
+        ((found, evidence),) = classifier.with_evidence(features, find_candidates(features))
         ends = zip(found.origin.tolist(), found.derived.tolist(), strict=True)
         candidate_of = {frozenset(pair): number for number, pair in enumerate(ends)}
         for pair in pairs:
@@ -145,7 +148,7 @@ def main() -> None:
     halves = [training_half(features) for features in maps.values()]
     labelled = [(f, read_pairs("train", name, f)) for name, f in maps.items()]
     reaches = (learn_reach(halves, points=points) for points in (True, False))
-    classifier = Classifier(*reaches, *learn_seniority(halves, labelled), {})
+    classifier = Classifier(*reaches, *learn_strength(halves, labelled), {})
     weights = fit(list(examples(classifier, labelled)))
     classifier._replace(weights=weights).save(arguments.output, SOURCE)
 

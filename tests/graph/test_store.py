@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from yiming.errors import InputError
 from yiming.formats.geometry import locate
-from yiming.graph.rdf import Content, Node
+from yiming.graph.rdf import GraphContent, Node
 from yiming.graph.sparql import query_graph
 from yiming.graph.store import Graph
 from yiming.names.decisions import LinkDecision
@@ -86,7 +86,7 @@ def test_the_ontology_and_language_tags(stored):
 @given(st.lists(st.tuples(*[st.text(max_size=8)] * 6), max_size=4))
 def test_any_places_come_back_from_a_stored_graph(tmp_path_factory, rows):
     nodes = [Node(Place(*row), (row[3],) if row[3] else (), (1.5, -2.25)) for row in rows]
-    graph = Graph(Content(nodes, [], {}))
+    graph = Graph(GraphContent(nodes, [], {}))
     graph.save(path := tmp_path_factory.mktemp("graph") / "graph.ttl")
     assert Graph.open(path).nodes == graph.nodes
 

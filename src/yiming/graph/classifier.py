@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yiming.errors import YimingError
 from yiming.formats.spill import Spill
 from yiming.graph.candidates import Candidates
-from yiming.graph.features import Features
-from yiming.graph.words import FULL, GENERIC, SPECIFIC
+from yiming.graph.features import MapFeatures
+from yiming.graph.word_runs import FULL, GENERIC, SPECIFIC
 from yiming.names.categories import NATURAL_GROUPS, group_of
 from yiming.spatial.nearby import Floats, Integers, Mask, occurrence
+from yiming.versions import check_version
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("classifier.json")
@@ -29,54 +29,66 @@ Evidence = dict[str, Floats | Mask]
 
 
 class Classifier(NamedTuple):
-    """What was learned. Tables go by category, then by group, then by the empty key."""
+    """The fitted parameters.
+
+    A feature's value in each table is that of its category, or else of its group, or else of "".
+    """
 
     point_reach: dict[str, float]
-    """The metres from such a point within which most names taken from it lie."""
+    """The distance in metres from a point of this category within which most derived names lie."""
     edge_reach: dict[str, float]
-    """The same from the edge of a line or an area."""
-    seniority: dict[str, float]
-    """Higher for the kinds of feature that lend names, lower for those that borrow them."""
+    """The same distance, measured from the edge of a line or an area."""
+    strength: dict[str, float]
+    """Bradley-Terry strengths: high for categories that lend names, low for those that borrow."""
     size_weight: float
-    """How much seniority the larger of two in one group gains: a drive names its court."""
+    """The strength that the larger of two features in one group gains, for each log ratio of size.
+
+    So Oak Court is named after the longer Oak Drive.
+    """
     weights: dict[str, float]
 
-    def judge(
-        self, features: Features, groups: Iterable[Candidates]
+    def predict(
+        self, features: MapFeatures, groups: Iterable[Candidates]
     ) -> Iterator[tuple[Candidates, Floats]]:
-        """The candidates that run the likelier way, and the probability that each is a link."""
-        for candidates, evidence in self.weigh(features, groups):
+        """Each pair of features in its likelier direction, and the chance that it is a link."""
+        for candidates, evidence in self.with_evidence(features, groups):
             score = sum(weight * evidence[name] for name, weight in self.weights.items())
             # Park Road beside a park is 公园路 by the rules of translation, whatever its history.
             least = THRESHOLD * evidence["street beside its generic"]
             yield candidates, np.clip(0.5 + 0.5 * np.tanh(score / 2), least, _MOST_LIKELY)
 
-    def weigh(
-        self, features: Features, groups: Iterable[Candidates]
+    def with_evidence(
+        self, features: MapFeatures, groups: Iterable[Candidates]
     ) -> Iterator[tuple[Candidates, Evidence]]:
-        """The candidates that run the likelier way, with the regression's inputs."""
-        borrows: Integers = np.zeros(len(features), dtype=np.int64)
+        """Each pair of features in its likelier direction, with the regression's inputs.
+
+        The first pass chooses directions and finds the links that are evident: a whole name,
+        borrowed by a close neighbour. The inputs of every other link depend on those.
+        """
+        evident_length: Integers = np.zeros(len(features), dtype=np.int64)
         directed: Spill[Candidates] = Spill()
         for found in groups:
-            lead = self._lead(features, found.origin, found.derived)
-            order = np.lexsort((found.origin, -lead, found.relation, -found.length))
+            odds = self._direction_odds(features, found.origin, found.derived)
+            order = np.lexsort((found.origin, -odds, found.relation, -found.length))
             lower, higher = np.sort([found.origin, found.derived], axis=0)
             found = found.take(order[occurrence((lower * len(features) + higher)[order]) == 0])
             directed.append(found)
-            evident = (found.relation == FULL) & (self._beyond(features, found) < 1)
+            evident = (found.relation == FULL) & (self._relative_distance(features, found) < 1)
             evident &= features.name[found.origin] != features.name[found.derived]
-            evident &= found.own_before == 0
-            np.maximum.at(borrows, found.derived[evident], found.length[evident].astype(np.int64))
+            evident &= found.proper_before == 0
+            np.maximum.at(
+                evident_length, found.derived[evident], found.length[evident].astype(np.int64)
+            )
         for found in directed:
-            yield found, self._evidence(features, found, borrows)
+            yield found, self._evidence(features, found, evident_length)
 
-    def _lead(self, features: Features, origin: Integers, derived: Integers) -> Floats:
+    def _direction_odds(self, features: MapFeatures, origin: Integers, derived: Integers) -> Floats:
         """The log odds that `origin` lends to `derived`, rather than the other way round."""
-        senior, junior = (_looked_up(self.seniority, features, end) for end in (origin, derived))
-        return senior - junior + self.size_weight * size_lead(features, origin, derived)
+        forward, backward = (_looked_up(self.strength, features, end) for end in (origin, derived))
+        return forward - backward + self.size_weight * log_size_ratio(features, origin, derived)
 
-    def _beyond(self, features: Features, candidates: Candidates) -> Floats:
-        """How far apart the two are, against how far their kinds of feature reach."""
+    def _relative_distance(self, features: MapFeatures, candidates: Candidates) -> Floats:
+        """The log of the distance between the two, in units of the sum of their reaches."""
         reach = sum(
             np.where(
                 features.shapes.is_point[end],
@@ -87,37 +99,42 @@ class Classifier(NamedTuple):
         )
         return np.log1p(candidates.metres / reach)
 
-    def _evidence(self, features: Features, candidates: Candidates, borrows: Integers) -> Evidence:
-        """`borrows` has the most words that each feature evidently takes from a whole name."""
+    def _evidence(
+        self, features: MapFeatures, candidates: Candidates, evident_length: Integers
+    ) -> Evidence:
+        """`evident_length` is the number of words in the longest evident borrowing of each name."""
         origin, derived, metres = candidates.origin, candidates.derived, candidates.metres
         full, generic, specific = (candidates.relation == r for r in (FULL, GENERIC, SPECIFIC))
-        natural, road = features.among(NATURAL_GROUPS, origin), features.among({"road"}, origin)
-        to_natural, to_road = (features.among(k, derived) for k in (NATURAL_GROUPS, {"road"}))
-        place = features.among({"settlement", "administrative"}, origin)
-        business, built = features.among({"business"}, origin), ~(natural | place)
-        building = built & ~road & ~features.among({"park"}, origin)
-        stop = features.among(_STOPS, origin) & ~features.has_generic[origin]
+        natural, road = (
+            features.is_one_of(NATURAL_GROUPS, origin),
+            features.is_one_of({"road"}, origin),
+        )
+        to_natural, to_road = (features.is_one_of(k, derived) for k in (NATURAL_GROUPS, {"road"}))
+        place = features.is_one_of({"settlement", "administrative"}, origin)
+        business, built = features.is_one_of({"business"}, origin), ~(natural | place)
+        building = built & ~road & ~features.is_one_of({"park"}, origin)
+        stop = features.is_one_of(_STOPS, origin) & ~features.has_generic[origin]
 
         apart = np.log1p(metres / 50)
-        # A road is named for where it leads, which may be a building some way off.
+        # Distance from a building counts against a link, except for a road that leads to it.
         next_door = apart * ~(full & to_road)
         # A point stands for a feature's middle, which is further away than its edge.
         beside = _BESIDE_METRES * (1 + features.shapes.is_point[derived])
 
         same_name = features.name[origin] == features.name[derived]
         same_generic = features.generic[origin] == features.generic[derived]
-        street = generic & candidates.leading & to_road & ~road
-        lead = np.clip(self._lead(features, origin, derived), -2, 2)
+        street = generic & candidates.at_start & to_road & ~road
+        odds = np.clip(self._direction_odds(features, origin, derived), -2, 2)
 
         # Oakham Road and Oakham School are both named after Oakham, and not after each other.
-        siblings = np.minimum(borrows[origin], borrows[derived]) >= candidates.length
+        siblings = np.minimum(evident_length[origin], evident_length[derived]) >= candidates.length
         siblings &= specific & ~place
         return {
             "full": full,
             "specific": specific,
             "generic": generic,
             "tens of kilometres": metres / 10_000,
-            "beyond reach": self._beyond(features, candidates) * ~generic,
+            "beyond reach": self._relative_distance(features, candidates) * ~generic,
             "distance, same name": apart * same_name,
             "distance, from a business": next_door * business,
             "distance, full, from a building": next_door * (full & building),
@@ -126,16 +143,16 @@ class Classifier(NamedTuple):
             "distance, generic": np.log1p(metres / beside) * generic,
             "street, generic": street,
             "street beside its generic": street & (metres <= beside),
-            "common name": np.log(np.clip(candidates.bearers / 2, 1, 15)) * ~generic,
-            "only ordinary words": (candidates.own_within == 0) & ~generic,
-            "other words before": candidates.own_before > 0,
-            "words before, generic": ~candidates.leading & generic,
-            "other words after, specific": (candidates.own_after > 0) & specific,
-            "extended specific": candidates.extended & specific,
+            "common name": np.log(np.clip(candidates.features_with_part / 2, 1, 15)) * ~generic,
+            "only ordinary words": (candidates.proper_within == 0) & ~generic,
+            "other words before": candidates.proper_before > 0,
+            "words before, generic": ~candidates.at_start & generic,
+            "other words after, specific": (candidates.proper_after > 0) & specific,
+            "extended specific": candidates.in_longer_specific & specific,
             "same generic, specific": same_generic & specific,
             "same name": same_name,
-            "seniority": lead * (specific | same_name),
-            "longer origin": borrows[derived] > candidates.length,
+            "direction": odds * (specific | same_name),
+            "longer origin": evident_length[derived] > candidates.length,
             "siblings": siblings,
             "siblings, built": siblings & ~(natural & to_natural),
             "natural origin, specific": natural & specific,
@@ -150,14 +167,14 @@ class Classifier(NamedTuple):
         path.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
 
 
-def size_lead(features: Features, origin: Integers, derived: Integers) -> Floats:
+def log_size_ratio(features: MapFeatures, origin: Integers, derived: Integers) -> Floats:
     """The log ratio of two features' sizes, where they are of one group; otherwise 0."""
     group, other = (features.groups[features.category[end]] for end in (origin, derived))
     ratio = (features.spans[origin] + 50) / (features.spans[derived] + 50)
     return np.where(group == other, np.log(ratio), 0)
 
 
-def _looked_up(table: dict[str, float], features: Features, rows: Integers) -> Floats:
+def _looked_up(table: dict[str, float], features: MapFeatures, rows: Integers) -> Floats:
     values = [table.get(c, table.get(group_of(c), table[""])) for c in features.categories]
     return np.array(values, dtype=float)[features.category[rows]]
 
@@ -165,6 +182,5 @@ def _looked_up(table: dict[str, float], features: Features, rows: Integers) -> F
 @cache
 def load_classifier(path: Path = SHIPPED) -> Classifier:
     document = json.loads(path.read_text(encoding="utf-8"))
-    if document["format_version"] > FORMAT_VERSION:
-        raise YimingError(f"{path} is of a later format than this Yiming reads; upgrade Yiming")
+    check_version(path, document["format_version"], FORMAT_VERSION)
     return Classifier(*(document[field] for field in Classifier._fields))

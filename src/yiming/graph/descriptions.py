@@ -23,8 +23,8 @@ def describe(places: Sequence[Place], parsed: Sequence[ParsedName] | None = None
     | `words`, `key` | The name's words, joined by spaces, and its `name_key` |
     | `specific`, `short` | The key of the specific, and of its short forms, joined by `|` |
     | `generic`, `kind` | The generic in lower case, and the canonical category |
-    | `phrases` | A bit for each word of the key that opens a phrase |
-    | `checksum` | Tells apart rows at one position, whatever their order |
+    | `phrases` | Bit n is set if word n of the key follows punctuation or a word such as "at" |
+    | `checksum` | A hash of the row, which puts rows at one position in a fixed order |
     """
     parsed = parsed or parse_places(places)
     words = [name.words for name in parsed]
@@ -45,7 +45,7 @@ def describe(places: Sequence[Place], parsed: Sequence[ParsedName] | None = None
 
 
 def _checksum(place: Place) -> int:
-    """The name counts first, so that new ids do not change a map's links."""
+    """The name's hash is in the high bits, so that new ids do not change a map's links."""
     return zlib.crc32(place.name.encode()) << 32 | zlib.crc32("\0".join(place[:6]).encode())
 
 

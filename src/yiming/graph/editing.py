@@ -9,7 +9,7 @@ from yiming.errors import InputError
 from yiming.graph.lending import borrowed_part
 from yiming.graph.link_decisions import CONFIRMED
 from yiming.graph.store import Graph
-from yiming.graph.words import RELATIONS
+from yiming.graph.word_runs import RELATIONS
 from yiming.names.decisions import LinkDecision
 from yiming.names.records import Link, Place, Relation
 

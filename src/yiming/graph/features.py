@@ -16,15 +16,16 @@ from yiming.names.records import Place
 from yiming.spatial.nearby import Floats, Geometries, Integers, Mask, Shapes, numbered
 
 ROWS_AT_ONCE = 100_000
-"""About how many rows' worth of pairs are worked on together."""
-EVERY = slice(None)
+"""Candidate pairs are split into one bucket for about this many rows, to bound the memory."""
+ALL_ROWS = slice(None)
 
 
-class Features:
-    """A map's rows sorted by their content, so that nothing after depends on the input's order.
+class MapFeatures:
+    """A map's rows as arrays of numbers, with the feature that each row belongs to.
 
-    Every index here is a position in that order, and a feature goes by its first row's. Only
-    numbers are held: the texts stay in `descriptions`, which may be read from disk in parts.
+    The rows are sorted by their content, so that no link depends on the order of the input. Every
+    index in this package is a position in that order, and a feature is known by the position of
+    its first row. The texts stay in `descriptions`, which may be read from disk in parts.
     """
 
     def __init__(self, descriptions: Iterable[pl.DataFrame], shapes: Shapes) -> None:
@@ -55,12 +56,12 @@ class Features:
         self.category: Integers = codes.to_numpy()[self.rows]
         self.groups = numbered([group_of(category) for category in self.categories])
         """The group of each of the `categories`."""
-        name_and_group = self.name + self.groups[self.category]
-        self.kind: Integers = np.unique(name_and_group, return_inverse=True)[1]
-        """One number for the rows of one name and one group of categories."""
+        hashes = self.name + self.groups[self.category]
+        self.name_and_group: Integers = np.unique(hashes, return_inverse=True)[1]
+        """A number that is equal for rows with the same name and the same group of categories."""
         kinds = [kind_of(category) for category in self.categories]
         keys = self.name + numbered(kinds)[self.category]
-        self.feature = merge_rows(keys, self.among({"road"}), self.shapes)
+        self.feature = merge_rows(keys, self.is_one_of({"road"}), self.shapes)
         """The feature of each row."""
 
     @classmethod
@@ -94,12 +95,12 @@ class Features:
         pairs = zip(found["key"], places_in(found), strict=True)
         return dict(zip(found["position"], pairs, strict=True))
 
-    def among(self, kinds: Container[str], rows: Integers | slice = EVERY) -> Mask:
+    def is_one_of(self, kinds: Container[str], rows: Integers | slice = ALL_ROWS) -> Mask:
         """Whether each row's category, or its group, is one of `kinds`."""
         held = [category in kinds or group_of(category) in kinds for category in self.categories]
         return np.array(held, dtype=bool)[self.category[rows]]
 
     @cached_property
     def spans(self) -> Floats:
-        """The metres that each feature's rows span, added up."""
+        """The size of each feature in metres: the sum of the spans of its rows."""
         return np.asarray(np.bincount(self.feature, self.shapes.spans(), len(self)))

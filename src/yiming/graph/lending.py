@@ -1,4 +1,7 @@
-"""What a name can lend to another. A part is a run of words, compared by its `name_key`."""
+"""The parts that a derived name can borrow from an origin: its whole name, specific or generic.
+
+A part is a run of words, and is compared by its `name_key`.
+"""
 
 from functools import lru_cache
 from itertools import groupby
@@ -24,7 +27,10 @@ def specific_of(name: ParsedName) -> str:
 
 
 def short_specifics(name: ParsedName, specific: str) -> list[str]:
-    """Lombard, of East Lombard Street; Aoraki and Cook, of Aoraki / Mount Cook."""
+    """The shorter forms of a specific, without its directions or as one half of a dual name.
+
+    East Lombard Street gives "lombard", and Aoraki / Mount Cook gives "aoraki" and "cook".
+    """
     is_dual = not _BETWEEN_NAMES.isdisjoint(name.words)
     if not is_dual and (" " not in specific or QUALIFIERS.isdisjoint(specific.split())):
         return []
@@ -47,7 +53,10 @@ def _unqualified(specific: str) -> str:
 
 @lru_cache(maxsize=4096)
 def generics(generic: str, category: str) -> tuple[str, ...]:
-    """What a feature is called for short. A state park is a Park; a car park is not."""
+    """The generics by which neighbours may refer to a feature, the longest first.
+
+    Park Road may be named after a state park, but not after a car park.
+    """
     phrases = {generic.lower(), category}
     phrases |= {
         word
@@ -67,10 +76,10 @@ def borrowed_part(origin: Place, derived: Place, relation: Relation) -> str:
     }
     borrower = parse_name(derived.name, derived.category, derived.country)
     words = borrower.words if relation is Relation.FULL else tuple(borrower.specific.split())
-    return next(filter(None, (spelled(part, words) for part in parts[relation])), "")
+    return next(filter(None, (spelling_in(part, words) for part in parts[relation])), "")
 
 
-def spelled(part: str, words: tuple[str, ...]) -> str:
+def spelling_in(part: str, words: tuple[str, ...]) -> str:
     """The first run of `words` that has the key `part`, joined by spaces; "" if there is none."""
     keyed = [index for index, word in enumerate(words) if word not in PUNCTUATION]
     runs = zip(keyed, keyed[part.count(" ") :], strict=False)

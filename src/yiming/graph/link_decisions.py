@@ -18,7 +18,7 @@ CONFIRMED = 1.0
 
 
 class DecidedLinks:
-    """Decisions in terms of features. A later one on a pair overrides an earlier one.
+    """Decisions on links, matched to the features of a map. The latest on each pair holds.
 
     A name whose origin was rejected follows neither that origin nor anything derived from it. The
     pair is not linked the other way round either, unless that way is confirmed.
@@ -68,7 +68,7 @@ class DecidedLinks:
         others = np.flatnonzero(~np.isin(pairs, decided))
         while True:
             tried = np.concatenate([ends, [origins[others], derived[others]]], axis=1)
-            chosen, origin_of = _forest(tried)
+            chosen, origin_of = _choose_forest(tried)
             indirect = [
                 name for origin, name in self._rejected if _descends(name, origin, origin_of)
             ]
@@ -85,13 +85,13 @@ def _rows_meant(ref: FeatureRef, found: int, index: FeatureIndex) -> list[int]:
     return index.namesakes(ref)
 
 
-def _forest(ends: Integers) -> tuple[Mask, Sequence[int]]:
-    """Take each pair of origin and derived that gives no feature two origins or a cycle.
+def _choose_forest(ends: Integers) -> tuple[Mask, Sequence[int]]:
+    """Go through pairs of origin and derived name, taking each that adds no second origin or cycle.
 
     Returns which pairs were taken, and each feature's origin or -1.
     """
     origin_of = array("q", [-1]) * (int(ends.max(initial=0)) + 1)
-    ancestors = origin_of[:]  # A short cut to the root, which keeps long chains quick.
+    ancestors = origin_of[:]  # Points nearer to the root, so that long chains are quick.
     chosen = np.zeros(ends.shape[1], dtype=bool)
     for index, (origin, derived) in enumerate(zip(ends[0].data, ends[1].data, strict=True)):
         if ancestors[derived] < 0:

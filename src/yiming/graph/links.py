@@ -8,10 +8,10 @@ import polars as pl
 from yiming.decisions.identity import FeatureIndex
 from yiming.graph.candidates import find_candidates
 from yiming.graph.classifier import THRESHOLD, load_classifier
-from yiming.graph.features import Features
-from yiming.graph.lending import spelled
+from yiming.graph.features import MapFeatures
+from yiming.graph.lending import spelling_in
 from yiming.graph.link_decisions import DecidedLinks
-from yiming.graph.words import FULL, RELATIONS
+from yiming.graph.word_runs import FULL, RELATIONS
 from yiming.names.categories import NATURAL_GROUPS
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import ParsedName, name_key
@@ -44,7 +44,7 @@ def find_links(
     `geometries` are in WGS84, None where unknown. Every way of a street gets the same link, and no
     link depends on the order of the rows. `parsed` is `parse_name` of each place, if it is at hand.
     """
-    return links_in(Linker(Features.of(places, geometries, parsed)).links(decisions))
+    return links_in(Linker(MapFeatures.of(places, geometries, parsed)).links(decisions))
 
 
 def frame_of_links(links: Sequence[Link]) -> pl.DataFrame:
@@ -59,7 +59,7 @@ def links_in(frame: pl.DataFrame) -> list[Link]:
 class Linker:
     """A map's likely links, found once, from which to choose under changing decisions."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: MapFeatures) -> None:
         self._features = features
         self.likely = _likely_links(features)
         """Every link between features that the classifier accepts, best first."""
@@ -82,7 +82,7 @@ class Linker:
                     origin=features.rows[links["origin"]],
                     derived=features.rows[names["position"]],
                     part=pl.Series(
-                        list(map(_part, *(t.to_list() for t in texts))), dtype=pl.String
+                        list(map(_borrowed_words, *(t.to_list() for t in texts))), dtype=pl.String
                     ),
                 ).select(Link._fields)
             )
@@ -100,19 +100,23 @@ class Linker:
         return DecidedLinks(decisions, index, features.feature[positions].tolist(), features.shapes)
 
 
-def _likely_links(features: Features) -> pl.DataFrame:
-    """A longer borrowed part comes before a likelier one, so that chains form."""
-    judged = load_classifier().judge(features, find_candidates(features))
+def _likely_links(features: MapFeatures) -> pl.DataFrame:
+    """The links that the classifier accepts, best first.
+
+    A longer borrowed part comes before a likelier one, so that Jackson Park Road follows Jackson
+    Park, which in turn follows Jackson.
+    """
+    predicted = load_classifier().predict(features, find_candidates(features))
     likely = pl.concat(
         pl.DataFrame(found._asdict())
         .select("origin", "derived", "relation", "start", "length", "metres", probability=chances)
         .filter(pl.col("probability") >= THRESHOLD)
-        for found, chances in judged
+        for found, chances in predicted
     )
     # Where a mountain and a hamlet are both Mount Cargill, its reserve follows the mountain.
     origin, derived = likely["origin"].to_numpy(), likely["derived"].to_numpy()
-    natural = features.among(NATURAL_GROUPS, origin) & features.has_generic[origin]
-    natural &= features.among(NATURAL_GROUPS | {"park"}, derived)
+    natural = features.is_one_of(NATURAL_GROUPS, origin) & features.has_generic[origin]
+    natural &= features.is_one_of(NATURAL_GROUPS | {"park"}, derived)
     return likely.sort(
         "length",
         "relation",
@@ -124,10 +128,10 @@ def _likely_links(features: Features) -> pl.DataFrame:
     ).with_columns(pl.col("relation").replace_strict(dict(enumerate(map(str, RELATIONS)))))
 
 
-def _part(words: str, key: str, confirmed: str | None, start: int, length: int) -> str:
+def _borrowed_words(words: str, key: str, confirmed: str | None, start: int, length: int) -> str:
     """The borrowed words as one row spells them."""
     if confirmed:
-        return spelled(words_key(tuple(confirmed.split())), tuple(words.split())) or confirmed
+        return spelling_in(words_key(tuple(confirmed.split())), tuple(words.split())) or confirmed
     if words.count(" ") == key.count(" "):
         return " ".join(words.split()[start : start + length])
-    return spelled(" ".join(key.split()[start : start + length]), tuple(words.split()))
+    return spelling_in(" ".join(key.split()[start : start + length]), tuple(words.split()))

@@ -50,15 +50,18 @@ class Node(NamedTuple):
         return FeatureRef(*self.place[:4], self.bounds or point)
 
 
-class Content(NamedTuple):
-    """What a graph holds. Links number the nodes, and parts' Chinese goes by the derived node."""
+class GraphContent(NamedTuple):
+    """What a graph holds. Links refer to nodes by index.
+
+    `parts_zh` has the Chinese of each borrowed part, under the index of the derived node.
+    """
 
     nodes: Sequence[Node]
     links: Sequence[Link]
     parts_zh: Mapping[int, str]
 
 
-def write_rdf(content: Content, path: Path, rdf_format: Any = ox.RdfFormat.TURTLE) -> None:
+def write_rdf(content: GraphContent, path: Path, rdf_format: Any = ox.RdfFormat.TURTLE) -> None:
     """Write the version, the ontology and the content, whole or not at all."""
     # Writing Turtle as text is five times as quick as making an object of each triple.
     statements, count = [], len(list(ox.parse(_ONTOLOGY, ox.RdfFormat.TURTLE)))
@@ -82,7 +85,7 @@ def _replaced_for_xml(escape: re.Match[str]) -> str:
     return escape[0] if escape[1] else "\ufffd"
 
 
-def _nodes(content: Content) -> Iterator[tuple[str, list[str]]]:
+def _nodes(content: GraphContent) -> Iterator[tuple[str, list[str]]]:
     lent = defaultdict(list)
     for link in content.links:
         lent[link.origin].append(f"ym:{_PROPERTIES[link.relation]} place:{link.derived}")
@@ -102,7 +105,7 @@ def _nodes(content: Content) -> Iterator[tuple[str, list[str]]]:
         yield f"place:{number}", facts + lent.get(number, [])
 
 
-def _parts(content: Content) -> Iterator[tuple[str, list[str]]]:
+def _parts(content: GraphContent) -> Iterator[tuple[str, list[str]]]:
     for link in content.links:
         facts = [
             f"a ym:{_PART_CLASSES[link.relation]}",
@@ -149,7 +152,7 @@ def _check_count(found: int, expected: int) -> None:
         raise ValueError(f"{found:,} of {expected:,} triples")
 
 
-def read_rdf(path: Path) -> Content:
+def read_rdf(path: Path) -> GraphContent:
     values: dict[str, dict[str, str]] = defaultdict(dict)
     ids: dict[str, list[str]] = defaultdict(list)
     with _stored(path) as (triples, expected):
@@ -165,7 +168,7 @@ def read_rdf(path: Path) -> Content:
         return _content({name.removeprefix(_YM): each for name, each in values.items()}, ids)
 
 
-def _content(values: dict[str, dict[str, str]], ids: dict[str, list[str]]) -> Content:
+def _content(values: dict[str, dict[str, str]], ids: dict[str, list[str]]) -> GraphContent:
     """Nodes and links from each property's value by subject."""
 
     def column(name: str, subjects: Iterable[str]) -> list[str]:
@@ -189,7 +192,7 @@ def _content(values: dict[str, dict[str, str]], ids: dict[str, list[str]]) -> Co
         for one, other, kind, part, p, m in zip(*(column(f, parts) for f in fields), strict=True)
     ]
     chinese = zip(links, column("targetName", parts), strict=True)
-    return Content(nodes, links, {link.derived: text for link, text in chinese})
+    return GraphContent(nodes, links, {link.derived: text for link, text in chinese})
 
 
 def _position(point: str) -> tuple[float, float] | None:

@@ -14,11 +14,11 @@ from yiming.errors import InputError
 from yiming.formats import Table, write_table
 from yiming.formats.table import WGS84
 from yiming.formats.table import Shapes as TableShapes
-from yiming.graph.features import Features
-from yiming.graph.lending import spelled
+from yiming.graph.features import MapFeatures
+from yiming.graph.lending import spelling_in
 from yiming.graph.link_decisions import CONFIRMED, DecidedLinks
 from yiming.graph.links import Linker, links_in
-from yiming.graph.rdf import RDF_FORMATS, Content, Node, read_rdf, write_rdf
+from yiming.graph.rdf import RDF_FORMATS, GraphContent, Node, read_rdf, write_rdf
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import name_key, name_words
 from yiming.names.records import Bounds, FeatureRef, Link, Place, Relation
@@ -28,7 +28,7 @@ from yiming.spatial.nearby import Geometries, Shapes
 class Graph:
     """Every feature of a map with its Chinese name, and the links between them."""
 
-    def __init__(self, content: Content) -> None:
+    def __init__(self, content: GraphContent) -> None:
         self.content = content
         self.nodes, self.links = content.nodes, content.links
         self.link_of = {link.derived: link for link in content.links}
@@ -48,18 +48,18 @@ class Graph:
         `translate` gives each row's Chinese name from the links between rows, and `translate_part`
         a borrowed part's from its translated origin. Without them, places keep their own Chinese.
         """
-        features = Features.of(places, geometries)
+        features = MapFeatures.of(places, geometries)
         row_links = links_in(Linker(features).links(decisions))
         chinese = translate(row_links) if translate else None
-        heads = features.rows[features.feature].tolist()
+        first_rows = features.rows[features.feature].tolist()
         ids: dict[int, dict[str, None]] = defaultdict(dict)
         bounds = bounds_of(geometries)
         extents: dict[int, Bounds] = {}
-        for head, row in zip(heads, features.rows.tolist(), strict=True):
+        for first, row in zip(first_rows, features.rows.tolist(), strict=True):
             if places[row].name.strip():
-                ids[head][places[row].id] = None
+                ids[first][places[row].id] = None
                 if box := bounds[row]:
-                    extents[head] = _union(extents.get(head, box), box)
+                    extents[first] = _union(extents.get(first, box), box)
         shapes = features.shapes.take(features.positions[list(ids)])
         points = shapes.geometries(np.arange(len(ids)))
         points[~shapes.is_point] = shapely.point_on_surface(points[~shapes.is_point])
@@ -83,7 +83,7 @@ class Graph:
             for link in links
             if translate_part
         }
-        return cls(Content(nodes, links, parts_zh))
+        return cls(GraphContent(nodes, links, parts_zh))
 
     @classmethod
     def open(cls, path: Path | str) -> Self:
@@ -109,7 +109,7 @@ class Graph:
         links = sorted([*confirmed, *(self.links[index] for index in others)])
         kept = (k.derived for k in links if self.link_of.get(k.derived, ())[:4] == k[:4])
         parts_zh = {derived: self.content.parts_zh.get(derived, "") for derived in kept}
-        return type(self)(Content(self.nodes, links, parts_zh))
+        return type(self)(GraphContent(self.nodes, links, parts_zh))
 
     def links_for(
         self,
@@ -133,7 +133,7 @@ class Graph:
         links = []
         for row, place in enumerate(places):
             link = agreed[matches[row]]
-            if link and (part := spelled(name_key(link.part), name_words(place.name))):
+            if link and (part := spelling_in(name_key(link.part), name_words(place.name))):
                 if link.origin not in row_of:
                     row_of[link.origin] = len(places) + len(extra)
                     extra.append(self.nodes[link.origin].place)
@@ -233,5 +233,5 @@ def _union(one: Bounds, other: Bounds) -> Bounds:
 
 
 def _line(start: tuple[float, float], end: tuple[float, float]) -> shapely.LineString:
-    """The short way round, so that a link across the antimeridian does not cross the world."""
+    """A line that goes the short way round, even if that is across the antimeridian."""
     return shapely.LineString([start, (end[0] + 360 * round((start[0] - end[0]) / 360), end[1])])

@@ -1,6 +1,7 @@
 """What an editor can decide: a Chinese name, a link between two names, or a label on a map.
 
-These are only the records. `yiming.decisions` stores them and finds the features they are about.
+These are only the records, which `Glossary` needs and which users import from here. The package
+`yiming.decisions`, a layer above, stores them and finds the features that they are about.
 """
 
 from enum import StrEnum

@@ -19,7 +19,7 @@ from yiming.translator import Translator
 
 MAX_BYTES = 16 * 1024**2
 MAX_NAMES = 10_000
-_NAMES_A_TURN = 256
+_NAMES_IN_A_CHUNK = 256
 
 Text = Annotated[str, Field(max_length=4096)]
 
@@ -52,7 +52,7 @@ class Answer(BaseModel):
     zh_flags: list[str]
 
 
-class Batch(BaseModel):
+class Names(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     names: list[Name | Text] = Field(max_length=MAX_NAMES)
@@ -95,7 +95,7 @@ def api_app(translator: Translator, *, token: str | None = None) -> FastAPI:
     )
 
     def translate(places: Sequence[Place]) -> list[Answer]:
-        # No links: one caller's name must not shape another's.
+        # Names are not linked here, since a batch may hold the names of several callers.
         return list(map(_answer, places, by_name.translate_places(places, links=[])))
 
     translate([Place("Lake Talquin")])  # Load the engine, so that a broken one fails at the start.
@@ -110,13 +110,13 @@ def api_app(translator: Translator, *, token: str | None = None) -> FastAPI:
         return await batcher.ask(name.place())
 
     @app.post("/translate/batch", summary="Translate many names, each on its own")
-    async def translate_batch(batch: Batch) -> Answers:
+    async def translate_batch(batch: Names) -> Answers:
         places = [Place(name) if isinstance(name, str) else name.place() for name in batch.names]
         answers = []
-        # In turns, so that single names are served in between.
-        for start in range(0, len(places), _NAMES_A_TURN):
-            turn = worker.submit(translate, places[start : start + _NAMES_A_TURN])
-            answers += await asyncio.wrap_future(turn)
+        # A long list goes in chunks, so that other callers' single names are served in between.
+        for start in range(0, len(places), _NAMES_IN_A_CHUNK):
+            chunk = worker.submit(translate, places[start : start + _NAMES_IN_A_CHUNK])
+            answers += await asyncio.wrap_future(chunk)
         return Answers(translations=answers)
 
     @app.post(

@@ -6,21 +6,21 @@ from concurrent.futures import Executor
 from typing import Generic, TypeVar
 
 Question = TypeVar("Question")
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 
-class Batcher(Generic[Question, Answer]):
+class Batcher(Generic[Question, Result]):
     """Whatever arrives while one batch runs forms the next, so a lone request never waits."""
 
     def __init__(
-        self, answer_all: Callable[[Sequence[Question]], Sequence[Answer]], executor: Executor
+        self, answer_all: Callable[[Sequence[Question]], Sequence[Result]], executor: Executor
     ) -> None:
         self._answer_all, self._executor = answer_all, executor
-        self._waiting: list[tuple[Question, asyncio.Future[Answer]]] = []
+        self._waiting: list[tuple[Question, asyncio.Future[Result]]] = []
         self._worker: asyncio.Task[None] | None = None
 
-    async def ask(self, question: Question) -> Answer:
-        future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+    async def ask(self, question: Question) -> Result:
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._waiting.append((question, future))
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
@@ -31,7 +31,7 @@ class Batcher(Generic[Question, Answer]):
             batch, self._waiting = self._waiting, []
             await self._settle(batch)
 
-    async def _settle(self, batch: list[tuple[Question, asyncio.Future[Answer]]]) -> None:
+    async def _settle(self, batch: list[tuple[Question, asyncio.Future[Result]]]) -> None:
         questions = [question for question, _ in batch]
         try:
             answers = await asyncio.wrap_future(self._executor.submit(self._answer_all, questions))

@@ -15,10 +15,10 @@ import shapely
 from yiming.formats.geometry import Positions, from_wkb
 from yiming.formats.spill import Buckets, Spill
 from yiming.graph.descriptions import describe
-from yiming.graph.features import ROWS_AT_ONCE, Features
+from yiming.graph.features import ROWS_AT_ONCE, MapFeatures
 from yiming.graph.links import Linker, frame_of_links, links_in
 from yiming.graph.store import Graph
-from yiming.graph.words import ORDINARY_WORDS
+from yiming.graph.word_runs import ORDINARY_WORDS
 from yiming.names.places import frame_of_places, places_in
 from yiming.names.records import Link, Place
 from yiming.names.tables import answers_of
@@ -94,10 +94,10 @@ def _geometries(frame: pl.DataFrame) -> np.ndarray:
     return from_wkb(frame["wkb"].to_list() if "wkb" in frame else [None] * len(frame))
 
 
-def _features(rows: Spill[pl.DataFrame], job: Job) -> Features:
+def _features(rows: Spill[pl.DataFrame], job: Job) -> MapFeatures:
     places = Spill(frame.select(Place._fields) for frame in rows)
     descriptions = job.map(Task("Reading names", _describe), places)
-    return Features(descriptions, Shapes.of_parts(map(_geometries, rows)))
+    return MapFeatures(descriptions, Shapes.of_parts(map(_geometries, rows)))
 
 
 def _describe(frame: pl.DataFrame) -> pl.DataFrame:
@@ -170,7 +170,7 @@ def _translate(translator: Translator, batch: pl.DataFrame) -> pl.DataFrame:
 
 
 def _in_order(
-    results: Iterable[pl.DataFrame], sizes: list[int], features: Features | None
+    results: Iterable[pl.DataFrame], sizes: list[int], features: MapFeatures | None
 ) -> Iterator[pl.DataFrame]:
     """The answers of each part, flagged where a neighbour, of whatever batch, has the same."""
     ends = np.cumsum(sizes)

@@ -13,7 +13,7 @@ from yiming.decisions.matching import Matches
 from yiming.decisions.store import withdrawn
 from yiming.formats import Table
 from yiming.formats.geometry import Positions
-from yiming.graph.features import Features
+from yiming.graph.features import MapFeatures
 from yiming.graph.links import Linker, links_in
 from yiming.names.decisions import Decision, GlossaryEntry, LinkDecision, Scope
 from yiming.names.glossary import Glossary, word_key
@@ -150,7 +150,7 @@ class Drafts:
     def _linker(self) -> Linker | None:
         if self.positions is None or not self._translator.use_graph:
             return None
-        return Linker(Features.of(self.places, self.positions.geometries))
+        return Linker(MapFeatures.of(self.places, self.positions.geometries))
 
     def _links(self, decisions: Sequence[LinkDecision]) -> dict[int, Link]:
         links = links_in(self._linker.links(decisions)) if self._linker else []

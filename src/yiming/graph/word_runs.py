@@ -1,6 +1,7 @@
 """The parts that names can lend, and the runs of words that may be borrowed, as columns.
 
-Both come from a frame of `Features.described`. A part is known by the hash of its key.
+Both are made from a frame of `MapFeatures.described`. A part is stored as the hash of its key, so
+that origins and derived names can be joined on an integer.
 """
 
 import polars as pl
@@ -16,16 +17,17 @@ RELATIONS = (Relation.FULL, Relation.GENERIC, Relation.SPECIFIC)
 FULL, GENERIC, SPECIFIC = range(3)
 ORDINARY_WORDS = sorted({*MEANINGS, *LINKING_WORDS, *(m.english.lower() for m in MODIFIERS)})
 
-# A pub called The Saint lends nothing to Saint Bride Street, nor East Village to East 3rd Street.
-_NO_NAMES = sorted({"", *QUALIFIERS, *modifiers_of(Kind.SAINT)})
+# These are too slight to be an origin. Saint Bride Street is not named after a pub called The
+# Saint, nor East 3rd Street after East Village.
+_NEVER_ORIGINS = sorted({"", *QUALIFIERS, *modifiers_of(Kind.SAINT)})
 _LONGEST_PART = 12
 _KIND = ["generic", "kind"]
-# Four times a part, plus a relation, still fits a signed integer.
+# Three bits are dropped so that `part * 4 + relation` still fits a signed 64-bit integer.
 _PART = (pl.col("text").hash() // 8).cast(pl.Int64).alias("part")
 
 
 def lent_parts(names: pl.DataFrame) -> pl.DataFrame:
-    """Each `position` with every `part` that it can lend, and the `relation` that would be."""
+    """A row for each part that a name can lend: its `position`, `part` and `relation`."""
     names = names.with_columns(whole=pl.col("key").str.strip_prefix("the "))
     kinds = names.select("generic", "kind").unique().iter_rows()
     short_generics = pl.DataFrame(
@@ -35,12 +37,13 @@ def lent_parts(names: pl.DataFrame) -> pl.DataFrame:
     )
     whole, specific, short = pl.col("whole"), pl.col("specific"), pl.col("short")
     # A name such as Red Lion is translated, so it has no transcription to lend.
-    only_image = (specific == "") & (pl.col("generic") == "")
-    has_specific = ~specific.is_in(_NO_NAMES) & (specific != whole)
+    is_translated = (specific == "") & (pl.col("generic") == "")
+    lends_whole = ~whole.is_in(_NEVER_ORIGINS) & ~is_translated
+    lends_specific = ~specific.is_in(_NEVER_ORIGINS) & (specific != whole)
     shortened = names.filter(short != "").select("position", text=short.str.split("|"))
     lent = (
-        (FULL, names.filter(~whole.is_in(_NO_NAMES), ~only_image).rename({"whole": "text"})),
-        (SPECIFIC, names.filter(has_specific).rename({"specific": "text"})),
+        (FULL, names.filter(lends_whole).rename({"whole": "text"})),
+        (SPECIFIC, names.filter(lends_specific).rename({"specific": "text"})),
         (SPECIFIC, shortened.explode("text")),
         (GENERIC, names.select("position", "generic", "kind").join(short_generics, on=_KIND)),
     )
@@ -70,23 +73,29 @@ def word_runs(names: pl.DataFrame) -> pl.DataFrame:
         .explode("word", "start")
         .with_row_index("at")
     )
-    own = pl.concat([pl.Series([0]), (~words["word"].is_in(ORDINARY_WORDS)).cast(int).cum_sum()])
+    is_proper = ~words["word"].is_in(ORDINARY_WORDS)
+    proper_so_far = pl.concat([pl.Series([0]), is_proper.cast(int).cum_sum()])
     runs = words.with_columns(text=word)
-    found = [_measured(runs, 1, own)]
+    found = [_described_runs(runs, 1, proper_so_far)]
     for length in range(2, _LONGEST_PART + 1):
         runs = runs.filter(start + length <= pl.col("size"))
         if runs.is_empty():
             break
         runs = runs.with_columns(text=runs["text"] + " " + words["word"][runs["at"] + length - 1])
-        found.append(_measured(runs, length, own))
+        found.append(_described_runs(runs, length, proper_so_far))
     return pl.concat(found)
 
 
-def _measured(runs: pl.DataFrame, length: int, own: pl.Series) -> pl.DataFrame:
-    """`own` counts the words that are not in the lexicon, up to each word of all names."""
+def _described_runs(runs: pl.DataFrame, length: int, proper_so_far: pl.Series) -> pl.DataFrame:
+    """The runs of one length, with what the classifier needs to know of each.
+
+    `proper_so_far` is a running count, over the words of all names, of those that are not in the
+    lexicon. Its differences give how many lie before, within and after a run.
+    """
     start, padded = pl.col("start"), " " + pl.col("text") + " "
     first = runs["at"] - runs["start"]
-    marks = [own[at] for at in (first, runs["at"], runs["at"] + length, first + runs["size"])]
+    edges = (first, runs["at"], runs["at"] + length, first + runs["size"])
+    totals = [proper_so_far[edge] for edge in edges]
     inside = pl.col("specific").str.contains(padded, literal=True)
     generic = pl.col("generic")
     overlaps = padded.str.contains(generic, literal=True) | generic.str.contains(
@@ -95,17 +104,17 @@ def _measured(runs: pl.DataFrame, length: int, own: pl.Series) -> pl.DataFrame:
     counts: dict[str, pl.Expr | pl.Series] = {
         "start": start,
         "length": pl.lit(length),
-        "own_before": marks[1] - marks[0],
-        "own_within": marks[2] - marks[1],
-        "own_after": marks[3] - marks[2],
+        "proper_before": totals[1] - totals[0],
+        "proper_within": totals[2] - totals[1],
+        "proper_after": totals[3] - totals[2],
     }
     return runs.select(
         "position",
         _PART,
         **{name: count.cast(pl.Int8) for name, count in counts.items()},
-        inside=inside,
+        in_specific=inside,
         takes_generic=overlaps,
-        leading=start <= pl.col("qualified"),
-        extended=length < pl.col("specific_size"),
+        at_start=start <= pl.col("qualified"),
+        in_longer_specific=length < pl.col("specific_size"),
         opens_phrase=pl.col("phrases") // pl.lit(2, pl.Int64).pow(start) % 2 == 1,
-    ).with_columns(takes_generic=pl.col("takes_generic") & ~pl.col("inside"))
+    ).with_columns(takes_generic=pl.col("takes_generic") & ~pl.col("in_specific"))
