@@ -12,7 +12,8 @@ from timing.bench import Bench, Row, cells, served, task
 from timing.timer import seconds_of
 from yiming.formats import read_lines
 
-EDITS = 5
+DIGITS = "一二三四五"
+EDITS = len(DIGITS)
 PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 # Milliseconds from a key press until the frame after `selector` shows `text` has been painted.
@@ -46,22 +47,24 @@ def _web_map(page: Page, folder: Path) -> dict[str, float]:
 def _review(page: Page, folder: Path) -> dict[str, float]:
     """Correct the origins with the most derived names, then reject links to them."""
     with served("review translated.gpkg --decisions page.sqlite", folder) as server:
-        opening = seconds_of(_open, page, server.url, ".yiming-chosen")
+        opening = seconds_of(_open, page, server.url, "body:has(.row):has(.yiming-label)")
         page.get_by_label("Order").select_option("derived")
+        page.locator("#chinese").focus()
         corrections, rejections = [], []
         for number in range(EDITS):
             page.wait_for_timeout(200)
-            typed = f"试{number}{page.locator('#chinese').input_value()}"
+            typed = f"试{DIGITS[number]}{page.locator('#chinese').input_value()}"
             page.locator("#chinese").fill(typed)
             page.wait_for_timeout(100)
-            corrections.append(_press(page, "Enter", ".row", typed))
+            corrections.append(_press(page, "Enter", "#toast", typed))
         for _ in range(EDITS):
-            page.keyboard.press("k")
+            page.keyboard.press("ArrowUp")
             page.wait_for_timeout(200)
-            page.locator("#derived button").first.click()
+            page.locator("#related button").first.click()
+            page.wait_for_selector("#reject")
             page.wait_for_timeout(200)
-            rejections.append(_press(page, "x", "#past", "is not named after"))
-            page.keyboard.press("k")
+            rejections.append(_press(page, "Alt+x", "#past", "is not named after"))
+            page.keyboard.press("ArrowUp")
     return {
         "Review: opened, map and queue usable": opening,
         "Review: an origin corrected, saved and shown": median(corrections),

@@ -1,13 +1,18 @@
+import asyncio
 import json
+import socket
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 
 import pytest
+import uvicorn
 
 from yiming.decisions.log import DecisionLog
 from yiming.review.edition import Edition, PlaceFile
 from yiming.review.session import Review, decisions_path
+from yiming.server.page import review_app
 from yiming.translator import Translator
 
 
@@ -115,3 +120,114 @@ def start():
     for process in processes:
         process.kill()
         process.communicate()
+
+
+class Site:
+    """A review's page on loopback, whose server can be held up or cut off."""
+
+    def __init__(self, review, **options):
+        self.review, self._app = review, review_app(review, **options)
+        self.is_held = False
+        """Requests wait for as long as this is set."""
+        self.loses = ""
+        """Each "request" or each "reply" is lost, as when the server is down or is killed."""
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        config = uvicorn.Config(self, log_level="critical", lifespan="off", ws="none")
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._server.run, args=[[listener]])
+        self._thread.start()
+
+    async def __call__(self, scope, receive, send):
+        async def drop(_):
+            pass
+
+        while self.is_held:
+            await asyncio.sleep(0.01)
+        loses = self.loses
+        if loses != "request":
+            await self._app(scope, receive, drop if loses else send)
+
+    def close(self):
+        self.is_held, self._server.should_exit, self._server.force_exit = False, True, True
+        self._thread.join()
+
+
+@pytest.fixture
+def serve(review_of):
+    """Serve the review of a file, by default the sample map."""
+    with ExitStack() as stack:
+
+        def serve(*path, **options):
+            site = Site(review_of(*path), **options)
+            stack.callback(site.close)
+            return site
+
+        yield serve
+
+
+# The page's clock only moves when a test lets the editor look, so that no test depends on timing.
+_STOP_THE_CLOCK = """() => {
+  window.clock = performance.now() + 1000;
+  performance.now = () => clock;
+  Object.defineProperty(Event.prototype, "timeStamp", { get: () => clock });
+}"""
+_CHOOSE = """(name, text) => {
+  const select = document.querySelector(`[name=${name}]`);
+  select.value = [...select.options].find((option) => option.text === text).value;
+  select.dispatchEvent(new Event("input", { bubbles: true }));
+}"""
+
+
+class Editor:
+    """Somebody at the review page. All of a `Tab`'s calls work on it too."""
+
+    def __init__(self, tab):
+        self.tab = tab
+        self._arrive()
+
+    def __getattr__(self, name):
+        return getattr(self.tab, name)
+
+    def _arrive(self):
+        self.until("() => document.querySelectorAll('.row').length")
+        self.run(_STOP_THE_CLOCK)
+
+    def reload(self):
+        self.goto(self.run("() => location.href"))
+        self._arrive()
+
+    def look(self):
+        self.run("() => { clock += 1000 }")
+
+    def come_back(self):
+        """Return to the window, at which the page asks for news without waiting."""
+        self.run("() => dispatchEvent(new Event('focus'))")
+
+    def show_pane(self, pane):
+        if self.is_phone:
+            self.click(f"#panes [value={pane}]")
+
+    def search(self, text):
+        self.press("Alt+s", "Backspace", *text)
+
+    def find(self, name):
+        """Search for a name, and be in its box with its text selected."""
+        self.search(name)
+        self.expect("#name", [name])
+        self.press("Enter")
+        self.until("() => !document.activeElement.matches('[type=search]')")
+        self.to_box()
+        self.look()
+
+    def to_box(self):
+        """On a touch screen the box takes the focus only when it is tapped."""
+        self.run("() => matchMedia('(pointer: coarse)').matches && window.chinese.focus()")
+
+    def choose(self, name, text):
+        self.run(_CHOOSE, name, text)
+
+
+@pytest.fixture
+def visit(open_tab):
+    return lambda url, language="en-GB": Editor(open_tab(url, language))

@@ -58,6 +58,17 @@ def test_pinned_labels_rise_and_hidden_labels_and_approved_names_sink(queue_of):
     assert order(review) == ["Plim", "Vorm", "Quib", "Zeb"]
 
 
+def test_a_station_is_shown_by_its_own_name_and_not_by_its_entrances(review_of, tmp_path):
+    rows = ["subway_entrance,51,0,甲站入口,model,0.1,", "station,51,0.001,甲站,model,0.8,"]
+    text = "\n".join([HEADER, *(f"Vorm,railway={row}" for row in rows)])
+    (tmp_path / "station.csv").write_text(text, encoding="utf-8")
+    review = review_of(tmp_path / "station.csv")
+    assert ([item.translation.name_zh for item in review.queue()], review.choices(0)) == (
+        ["甲站"],
+        ["甲站入口"],
+    )
+
+
 def test_an_origin_counts_for_the_drafts_that_follow_it(review):
     lake, road, school = map(review.number, (f"Lake Talquin{x}" for x in ("", " Road", " School")))
     assert review.followers(lake) == {road, school}

@@ -9,9 +9,12 @@ from fastapi.testclient import TestClient
 
 from yiming.decisions.log import DecisionLog
 from yiming.errors import InputError
+from yiming.geography.plain_words import flag_words, source_words
+from yiming.names.records import Source
 from yiming.server.api import MAX_BYTES, MAX_NAMES, api_app
 from yiming.server.hosting import Listener
 from yiming.server.page import review_app
+from yiming.translator.flags import Flag
 
 HOME = "http://127.0.0.1:8000"
 TOKEN = "a-token-made-up-for-this-test"
@@ -116,8 +119,8 @@ def test_oversized_requests_are_refused_with_or_without_a_length(api):
     ],
 )
 def test_another_page_cannot_edit_names(review, headers, status):
-    known = {"fingerprint": review.fingerprint(), "after": 0}
-    response = TestClient(review_app(review, "places"), HOME).post(
+    known = {"fingerprint": review.fingerprint, "after": 0}
+    response = TestClient(review_app(review), HOME).post(
         "/api/items/0/approve",
         params=known,
         json={"name_zh": "甲", "seen": review.item(0).version},
@@ -128,17 +131,17 @@ def test_another_page_cannot_edit_names(review, headers, status):
 
 def test_undoing_a_version_that_does_not_exist_is_explained(review):
     review.correct("Bloxham", "甲")
-    known = {"fingerprint": review.fingerprint(), "after": 0}
-    client = TestClient(review_app(review, "places"), HOME)
+    known = {"fingerprint": review.fingerprint, "after": 0}
+    client = TestClient(review_app(review), HOME)
     response = client.post(f"/api/decisions/{10**23}/undo", params=known, json={})
     assert (response.status_code, "not in force" in response.json()["detail"]) == (422, True)
 
 
 def test_a_tab_left_open_on_another_file_cannot_save(review):
-    response = TestClient(review_app(review, "places"), HOME).post(
+    response = TestClient(review_app(review), HOME).post(
         "/api/items/0/approve?fingerprint=other&after=0", json={"name_zh": "甲", "seen": 0}
     )
-    assert (response.status_code, review.revision) == (409, 0)
+    assert (response.status_code, review.revision) == (412, 0)
 
 
 def test_a_token_opens_the_api_by_header_and_the_page_by_link(translator, review):
@@ -148,10 +151,24 @@ def test_a_token_opens_the_api_by_header_and_the_page_by_link(translator, review
         assert (
             api.get("/translate?name=A", headers={"authorization": offered}).status_code == status
         )
-    page = TestClient(review_app(review, "places", token=TOKEN), HOME)
+    page = TestClient(review_app(review, token=TOKEN), HOME)
     assert page.get("/api/queue").status_code == 401
     assert page.get("/", params={"token": TOKEN}).url == f"{HOME}/"
     assert page.get("/api/queue").status_code == 200
+
+
+def test_any_token_opens_the_api_and_a_visitor_without_one_gets_a_page(translator, review):
+    token = "这是为这个测试而编造的一个访问口令"
+    api = TestClient(api_app(translator, token=token), HOME)
+    headers = {b"authorization": f"Bearer {token}".encode()}
+    assert api.get("/translate?name=A", headers=headers).status_code == 200
+    refusal = TestClient(review_app(review, token=token), HOME).get("/", params={"token": "错"})
+    assert (refusal.status_code, "Sign in" in refusal.text) == (401, True)
+
+
+def test_every_flag_and_source_has_plain_words():
+    assert all(flag_words(flag).zh != flag_words(flag).en for flag in Flag)
+    assert all(source_words(source).zh != source_words(source).en for source in Source)
 
 
 def test_listening_beyond_loopback_needs_a_long_token(monkeypatch):

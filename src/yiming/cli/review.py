@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from yiming.cli import options
+from yiming.cli import maps, options
 from yiming.cli.glossary import DecisionsFile
 from yiming.cli.serve import Host, Port, Token
 from yiming.progress import log
@@ -26,6 +26,13 @@ def review(
     port: Port = 8321,
     token: Token = None,
     browser: Annotated[bool, typer.Option(help="Open the page, when run from a terminal.")] = True,
+    page: maps.Page = None,
+    scale: maps.Scale = None,
+    legend: maps.Legend = True,
+    bbox: maps.Box = None,
+    only: maps.Only = None,
+    without: maps.Without = None,
+    backdrop: maps.Backdrop = None,
     category: options.Category = "",
     country: options.Country = "",
     name_column: options.NameColumn = None,
@@ -41,7 +48,10 @@ def review(
     encoding: options.Encoding = None,
     layer: options.Layer = None,
 ) -> None:
-    """Check and correct a file's Chinese names on a local page, beside the map."""
+    """Check and correct a file's Chinese names on a local page, beside the map.
+
+    --page to --backdrop are those of yiming map. The queue can be limited to what that prints.
+    """
     from yiming.names.tables import Columns
     from yiming.review import PlaceFile, export_reviewed
     from yiming.translator import Translator
@@ -62,22 +72,26 @@ def review(
         return
 
     from yiming.formats import check_output
+    from yiming.maps import SheetOptions
     from yiming.review.session import decisions_path
     from yiming.server.hosting import Listener
     from yiming.server.page import opened_page
+    from yiming.server.review_map import MapOptions
 
+    sheet = SheetOptions(page, maps.scale_of(scale), legend=legend)
+    shown = MapOptions(sheet, maps.box_of(bbox), maps.listed(only), maps.listed(without), backdrop)
     decisions = decisions_path(file, decisions)
     check_output(decisions, [file])
     with (
         Listener(host, port, token) as listener,
-        opened_page(places, decisions, translator, token=listener.token) as page,
+        opened_page(places, decisions, translator, token=listener.token, map_options=shown) as site,
     ):
         log.info("Decisions are saved in %s as you make them. Ctrl+C stops the page.", decisions)
         log.info("yiming map draws the file with them, and yiming review -o writes it with them.")
         typer.echo(listener.sign_in_url)
         if browser and sys.stdout.isatty():
             typer.launch(listener.sign_in_url)
-        listener.run(page)
+        listener.run(site)
 
 
 @app.command()

@@ -30,6 +30,7 @@ def origin_rows(
     """For each derived row, the row of its origin, if the map has that feature.
 
     A file from Yiming 0.1 gives only the origin's name. There it is the nearest of that name.
+    `index` is that of the places, if it is at hand.
     """
     derived = [row for row, translation in enumerate(translations) if translation.origin]
     if not derived:

@@ -42,7 +42,7 @@ class ConflictError(InputError):
 
 
 class Item(NamedTuple):
-    """One feature in the queue, shown by the most doubtful of its rows."""
+    """One feature in the queue, with the Chinese that a map would print for it."""
 
     number: int
     row: int
@@ -112,6 +112,7 @@ class Review:
     def revision(self) -> int:
         return len(self.records)
 
+    @cached_property
     def fingerprint(self) -> str:
         """Differs between files whose items are numbered differently."""
         refs = (self.drafts.index.refs[rows[0]] for rows in self.features)
@@ -122,7 +123,7 @@ class Review:
         if not 0 <= number < len(self.features):
             raise InputError(f"there is no item {number}; reload the page")
         rows, current = self.features[number], self.drafts.current
-        row = rows[0] if len(rows) == 1 else min(rows, key=lambda row: current[row].confidence)
+        row = rows[0] if len(rows) == 1 else self._row_shown(rows)
         approved = all(current[row].source is Source.GLOSSARY for row in rows)
         version = version_of(current[row].name_zh, approved)
         return Item(number, row, self.edition.places[row], current[row], approved, version)
@@ -154,19 +155,20 @@ class Review:
             return 0.0
         if isinstance(entry, SharedWord):
             return (1 - entry.confidence) * sum(map(self._visibility, entry.drafts))
-        reached = [entry.number, *self.followers(entry.number)]
-        return doubt_of(entry.translation) * sum(map(self._visibility, reached))
+        borrowed = sum(map(self._visibility, self.followers(entry.number)))
+        return doubt_of(entry.translation) * (self._visibility(entry.number) + borrowed)
 
     def followers(self, number: int) -> set[int]:
         """The features whose drafts borrow this one's name, directly or through other drafts."""
         drafts, rows = self.drafts, set[int]()
         parents = self.features[number]
-        while parents := [
-            row
-            for row in drafts.children(parents) - rows
-            if drafts.current[row].source is Source.DERIVED
-            and drafts.link_of[row].relation is not Relation.GENERIC
-        ]:
+        while children := drafts.children(parents):
+            parents = [
+                row
+                for row in children
+                if drafts.current[row].source is Source.DERIVED
+                and drafts.link_of[row].relation is not Relation.GENERIC
+            ]
             rows.update(parents)
         return self.numbers(rows) if rows else rows
 
@@ -212,10 +214,11 @@ class Review:
         """The features that these entries would change, with their new names. Nothing is saved."""
         names = tuple(entry._replace(precedence=_SUPPOSED) for entry in entries)
         supposed = self.drafts.suppose(Decision(0, "", "", _SUPPOSED, names))
+        rows = {number: self.item(number).row for number in sorted(self.numbers(supposed))}
         return {
-            self.feature_of[row]: translation.name_zh
-            for row, translation in sorted(supposed.items())
-            if translation.name_zh != self.drafts.current[row].name_zh
+            number: supposed[row].name_zh
+            for number, row in rows.items()
+            if row in supposed and supposed[row].name_zh != self.drafts.current[row].name_zh
         }
 
     def decide(
@@ -357,6 +360,17 @@ class Review:
             self.catch_up()
             yield
         self.catch_up()
+
+    def _row_shown(self, rows: list[int]) -> int:
+        """The most doubtful of a feature's rows that have the name of its most prominent row.
+
+        Approving names every row, so a station must not be shown by the name of its entrance.
+        """
+        current = self.drafts.current
+        if len({current[row].name_zh for row in rows}) > 1:
+            printed = current[self.ranking.feature[rows[0]]].name_zh
+            rows = [row for row in rows if current[row].name_zh == printed]
+        return min(rows, key=lambda row: current[row].confidence)
 
     @cached_property
     def _highest_prominence(self) -> float:

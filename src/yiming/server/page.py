@@ -1,34 +1,38 @@
-"""The review page: its files, and the requests that it makes."""
+"""The review page as an app: its files, the data that it opens with, and its downloads."""
 
 import tempfile
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 from urllib.parse import quote
 
 import jinja2
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import FastAPI, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel
 
+from yiming.decisions.log import login_name
 from yiming.formats import write_table
+from yiming.formats.files import AnyPath
 from yiming.maps import web
+from yiming.maps.paper import USUAL_PAGES
 from yiming.review.edition import PlaceFile
-from yiming.review.session import ConflictError, Review, open_review
+from yiming.review.session import Review, open_review
 from yiming.review.spreadsheets import queue_table
 from yiming.review.termbases import TermFormat, export_terms
 from yiming.server import views
 from yiming.server.hosting import guarded_app, loading
+from yiming.server.review_map import MapOptions, ReviewMap
+from yiming.server.routes import SharedReview, add_review_routes
 from yiming.translator import Translator
 
 MAX_ROWS = 300_000
 """The queue is one tall element, and browsers limit an element's height."""
-_STATIC = Path(__file__).with_name("static")
-_TEMPLATE = Path(__file__).with_name("page.html")
+_FOLDER = Path(__file__).parent
 _MAX_BYTES = 64 * 1024
+_WHOLE_MAP = MapOptions()
 
 Download = Literal[
     "reviewed.csv", "reviewed.xlsx", "reviewed.geojson", "reviewed.gpkg",
@@ -36,124 +40,82 @@ Download = Literal[
 ]  # fmt: skip
 
 
-class Correction(BaseModel):
-    name_zh: str
-    everywhere: bool = False
-
-
-class Approval(Correction):
-    seen: int
-
-
-class Rejection(BaseModel):
-    origin: int
-    seen: int
-
-
 @contextmanager
 def opened_page(
-    file: PlaceFile, decisions: Path, translator: Translator, *, token: str | None = None
+    file: PlaceFile | AnyPath,
+    decisions: AnyPath | None = None,
+    translator: Translator | None = None,
+    *,
+    token: str | None = None,
+    map_options: MapOptions = _WHOLE_MAP,
 ) -> Iterator[FastAPI]:
     """Load a file for review, and yield the app that serves its page."""
+    map_options.sheet.check()
     with ExitStack() as stack:
         with loading():
-            review = stack.enter_context(
-                open_review(file, decisions, translator, most_rows=MAX_ROWS)
-            )
-            app = review_app(review, Path(file.path).name, token=token)
+            opened = open_review(file, decisions, translator, most_rows=MAX_ROWS)
+            app = review_app(stack.enter_context(opened), token=token, map_options=map_options)
         yield app
 
 
-def review_app(review: Review, title: str, *, token: str | None = None) -> FastAPI:
+def review_app(
+    review: Review, *, token: str | None = None, map_options: MapOptions = _WHOLE_MAP
+) -> FastAPI:
     """The page for one review, as an ASGI app."""
-    app = guarded_app("Yiming review", token=token, max_bytes=_MAX_BYTES)
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    app = guarded_app(
+        "Yiming review",
+        token=token,
+        max_bytes=_MAX_BYTES,
+        sign_in_page=(_FOLDER / "sign-in.html").read_text("utf-8"),
+        open_paths=["/static/review.css"],
+    )
+    app.mount("/static", StaticFiles(directory=_FOLDER / "static"))
     app.mount("/map", StaticFiles(directory=web.STATIC))
-    base_map = views.base_map(review)
-    template = jinja2.Template(_TEMPLATE.read_text("utf-8"), autoescape=True)
-    html = template.render(title=title, has_map=base_map, scripts=web.SCRIPTS, styles=web.STYLES)
-    lock = threading.Lock()
-
-    def reply(view: Callable[[], object]) -> Response:
-        with lock:
-            review.catch_up()
-            return JSONResponse(view())
-
-    @app.exception_handler(ConflictError)
-    async def explain_conflict(_: Request, error: ConflictError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 409)
+    shared, review_map = SharedReview(review), ReviewMap(review, map_options)
+    template = jinja2.Template((_FOLDER / "page.html").read_text("utf-8"), autoescape=True)
+    html = template.render(
+        title=review.edition.path.name,
+        has_map=review_map.scene is not None,
+        # A token means that others may come, who are not the user that ran the command.
+        editor="" if token else login_name(),
+        own_page=map_options.sheet.page or "",
+        pages=USUAL_PAGES,
+        scripts=web.SCRIPTS,
+        styles=web.STYLES,
+        modules=sorted(path.name for path in (_FOLDER / "static").glob("*.js")),
+    )
 
     @app.get("/")
     def page() -> Response:
         return HTMLResponse(html)
 
-    @app.get("/api/map")
-    def map_() -> Response:
-        return reply(lambda: base_map and base_map | views.map_names(review))
-
-    @app.get("/api/queue")
-    def queue() -> Response:
-        return reply(lambda: views.queue(review))
-
     @app.get("/api/export/{download}")
     def export(download: Download) -> Response:
-        with lock:
+        with shared.latest():
             content = _exported(review, download)
-        name = quote(f"{Path(title).stem}-{download}")
+        name = quote(f"{review.edition.path.stem}-{download}")
         headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}"}
         return Response(content, media_type="application/octet-stream", headers=headers)
 
-    _add_item_routes(app, review, reply)
+    _add_opening_data(app, review, review_map)
+    add_review_routes(app, shared, review_map)
     return app
 
 
-def _add_item_routes(
-    app: FastAPI, review: Review, reply: Callable[[Callable[[], object]], Response]
-) -> None:
-    """The requests that speak of items by number. Each says which file and revision it knows."""
-    served = review.fingerprint()
-
-    async def revision(fingerprint: str, after: int) -> int:
-        if fingerprint != served or after > review.revision:
-            raise ConflictError("the server now holds another file or other decisions; reload")
-        return after
-
-    Known = Annotated[int, Depends(revision)]
-
-    def saved(decide: Callable[[], int], after: int) -> Response:
-        return reply(lambda: {"version": decide(), **views.changes(review, after)})
-
-    @app.get("/api/changes")
-    def changes(after: Known) -> Response:
-        return reply(lambda: views.changes(review, after))
-
-    @app.get("/api/history")
-    def history(_: Known) -> Response:
-        return reply(lambda: views.history(review))
-
-    @app.get("/api/items/{number}")
-    def detail(number: int, _: Known) -> Response:
-        return reply(lambda: views.detail(review, number))
-
-    @app.post("/api/items/{number}/preview")
-    def preview(number: int, body: Correction, _: Known) -> Response:
-        return reply(lambda: review.preview(number, body.name_zh, everywhere=body.everywhere))
-
-    @app.post("/api/items/{number}/approve")
-    def approve(number: int, body: Approval, after: Known) -> Response:
-        return saved(lambda: review.decide(number, **dict(body)), after)
-
-    @app.post("/api/items/{number}/reject-link")
-    def reject_link(number: int, body: Rejection, after: Known) -> Response:
-        return saved(lambda: review.reject_link(number, body.origin, seen=body.seen), after)
-
-    @app.post("/api/decisions/{version}/undo")
-    def undo(version: int, after: Known) -> Response:
-        return saved(lambda: review.undo(version), after)
+def _add_opening_data(app: FastAPI, review: Review, review_map: ReviewMap) -> None:
+    """The large replies are encoded once, as of now. A page then asks for what has changed."""
+    translations, _ = review_map.snapshot()
+    queue = JSONResponse(views.queue(review)).body
+    map_data = JSONResponse(review_map.scene and web.map_data(review_map.scene)).body
+    search_data = cache(lambda: JSONResponse(views.search_data(review, translations)).body)
+    if review.features:
+        views.detail(review, 0)  # This builds the indexes that the first click would wait for.
+    app.get("/api/queue")(lambda: Response(queue, media_type="application/json"))
+    app.get("/api/map")(lambda: Response(map_data, media_type="application/json"))
+    app.get("/api/search")(lambda: Response(search_data(), media_type="application/json"))
 
 
 def _exported(review: Review, download: Download) -> bytes:
-    review.catch_up()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, download)
         if path.stem == "reviewed":

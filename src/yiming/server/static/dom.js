@@ -1,5 +1,7 @@
 // Names are only ever added as text nodes, so nothing in a file can become markup.
 
+import { say } from "./texts.js";
+
 export const $ = (selector) => document.querySelector(selector);
 
 /** `el("span.quiet", {title}, ...children)`; children that are false or null are left out. */
@@ -13,11 +15,17 @@ export function el(description, properties, ...children) {
 
 export const chinese = (text) => el("span.zh", { lang: "zh-Hans" }, text);
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const joined = (...facts) => facts.filter(Boolean).join(" · ");
 
-export function confidenceBadge(item) {
-  if (item.approved) return el("span.badge.approved", { title: "Approved" }, "✓");
-  const level = item.confidence < 0.4 ? "low" : item.confidence < 0.75 ? "middle" : "high";
-  const title = "The chance that this name is right";
-  return el(`span.badge.${level}`, { title }, `${Math.round(item.confidence * 100)}%`);
+export function confidenceBadge(entry) {
+  if (entry.saving) return el("span.badge", { title: say("saving") }, "…");
+  if (entry.approved) return el("span.badge.approved", { title: say("approved") }, "✓");
+  const level = entry.confidence < 0.4 ? "low" : entry.confidence < 0.75 ? "middle" : "high";
+  return el(`span.badge.${level}`, { title: say("confidence") }, `${Math.round(entry.confidence * 100)}%`);
+}
+
+/** Give a section its content, and hide it if there is none. */
+export function fill(section, children) {
+  $(section).hidden = !children.length;
+  $(`${section} > div`).replaceChildren(...children);
 }

@@ -1,112 +1,80 @@
-// The filtered list of names. Only the rows in view exist as elements.
+// The list of entries. Only the rows in view exist as elements.
 
-import { $, chinese, confidenceBadge, counted, el } from "./dom.js";
+import { $, chinese, confidenceBadge, el, joined } from "./dom.js";
+import { inLanguage, say } from "./texts.js";
 
-const ROW_HEIGHT = 52;
-const collator = new Intl.Collator("en", { numeric: true });
-const ORDERS = {
-  // Among names of one percentage an origin comes first, since mending it may mend the others.
-  doubt: (a, b) => Math.round(a.confidence * 100) - Math.round(b.confidence * 100) || b.derived - a.derived,
-  derived: (a, b) => b.derived - a.derived || a.confidence - b.confidence,
-  name: (a, b) => collator.compare(a.name, b.name),
-};
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const ROW_HEIGHT = 66;
 
 export class Queue {
-  #items;
-  #onSelect;
+  #store;
+  #box;
   #list = $("#queue");
-  #filters = $("#filters").elements;
-  #foldedNames;
   /** A decision leaves its row in place until the filters change, so that nothing jumps. */
-  #shown = [];
+  #entries = [];
   #cursor = 0;
   #selected;
 
-  constructor(items, onSelect) {
-    this.#items = items;
-    this.#onSelect = onSelect;
-    this.#offer("group", items.map((item) => item.group));
-    this.#offer("source", items.map((item) => item.source));
-    this.#offer("flag", items.flatMap((item) => item.flags));
-    $("#filters").oninput = () => this.filter();
-    $("#filters").onchange = ({ target }) => target.name === "text" || this.focus();
-    $("#filters").onsubmit = (event) => (event.preventDefault(), this.focus());
+  constructor(store, box, onSelect) {
+    this.#store = store;
+    this.#box = box;
+    // Rows are drawn again at any time, which would swallow a click on one. So this goes by position.
+    const entryAt = ({ clientY }) => this.#entries[Math.floor((clientY - $("#rows").getBoundingClientRect().top) / ROW_HEIGHT)];
+    $("#rows").onpointerup = (event) => event.button === 0 && entryAt(event) && onSelect(entryAt(event));
     this.#list.onscroll = () => this.draw();
     new ResizeObserver(() => this.draw()).observe(this.#list);
   }
 
-  filter() {
-    const { text, status, group, source, flag, order } = Object.fromEntries(new FormData($("#filters")));
-    const sought = fold(text.trim());
-    if (sought) this.#foldedNames ??= this.#items.map((item) => fold(item.name));
-    const folded = (item) => this.#foldedNames[item.number];
-    const isExact = (item) => Boolean(sought) && (folded(item) === sought || item.zh === sought);
-    this.#shown = this.#items
-      .filter((item) =>
-        (!status || item.approved === (status === "approved")) &&
-        (!group || item.group === group) &&
-        (!source || item.source === source) &&
-        (!flag || item.flags.includes(flag)) &&
-        (!sought || folded(item).includes(sought) || item.zh.toLowerCase().includes(sought)))
-      .sort((a, b) => isExact(b) - isExact(a) || ORDERS[order](a, b));
-    $("#count").textContent = counted(this.#shown.length, "name");
-    $("#rows").style.height = `${this.#shown.length * ROW_HEIGHT}px`;
-    this.#list.scrollTop = this.#cursor = 0;
-    this.#onSelect(this.#shown[0]);
+  /** List other entries. If `staying` is among them, the place in the queue stays with it. */
+  list(entries, staying) {
+    this.#entries = entries;
+    this.#cursor = Math.max(0, entries.indexOf(staying));
+    $("#rows").style.height = `${entries.length * ROW_HEIGHT}px`;
+    this.#scrollToCursor();
+    this.draw();
   }
 
-  /** Mark an item. One that is reached by `aside`, such as an origin, leaves the place in the queue. */
-  show(item, aside) {
-    this.#selected = item;
-    const index = aside ? -1 : this.#shown.indexOf(item);
+  /** Mark an entry. One that is reached `aside`, such as an origin, leaves the place in the queue. */
+  mark(entry, aside) {
+    this.#selected = entry;
+    const index = aside ? -1 : this.#entries.indexOf(entry);
     if (index >= 0) {
       this.#cursor = index;
-      const [top, list] = [index * ROW_HEIGHT, this.#list];
-      const least = top + 3 * ROW_HEIGHT - list.clientHeight;
-      list.scrollTop = Math.min(Math.max(list.scrollTop, least), top - ROW_HEIGHT);
+      this.#scrollToCursor();
     }
     this.draw();
   }
 
-  /** The item `step` rows on or, after a step aside, the one that was left. */
+  /** The entry `step` rows on or, after a step aside, the one that was left. */
   neighbour(step) {
-    const moved = this.#cursor + (this.#shown[this.#cursor] === this.#selected ? step : 0);
-    return this.#shown[Math.max(0, Math.min(this.#shown.length - 1, moved))] ?? this.#selected;
-  }
-
-  focus() {
-    this.#list.focus();
-  }
-
-  search() {
-    this.#filters.text.focus();
-    this.#filters.text.select();
+    const moved = this.#cursor + (this.#entries[this.#cursor] === this.#selected ? step : 0);
+    return this.#entries[Math.max(0, Math.min(this.#entries.length - 1, moved))] ?? this.#selected;
   }
 
   draw() {
     const first = Math.max(0, Math.floor(this.#list.scrollTop / ROW_HEIGHT) - 4);
-    const visible = this.#shown.slice(first, first + this.#list.clientHeight / ROW_HEIGHT + 10);
+    const visible = this.#entries.slice(first, first + this.#list.clientHeight / ROW_HEIGHT + 10);
     $("#rows").style.paddingTop = `${first * ROW_HEIGHT}px`;
-    $("#rows").replaceChildren(...visible.map((item) => this.#row(item)));
+    $("#rows").replaceChildren(...visible.map((entry) => this.#row(entry)));
   }
 
-  #row(item) {
-    const properties = {
-      role: "option",
-      ariaSelected: item === this.#selected,
-      onpointerdown: () => this.#onSelect(item),
-    };
-    return el("div.row", properties,
-      el("div.names", {}, chinese(item.zh || "—"), el("span.quiet", {}, item.name)),
-      item.derived > 0 && el("span.quiet", { title: counted(item.derived, "derived name") }, `↳ ${item.derived}`),
-      item.flags.length > 0 && el("span.flagged", { title: item.flags.join(", ") }, "⚑"),
-      confidenceBadge(item));
+  /** Keep a row in view on either side of the cursor, as far as there is room. */
+  #scrollToCursor() {
+    const [top, list] = [this.#cursor * ROW_HEIGHT, this.#list];
+    const room = Math.max(0, Math.min(ROW_HEIGHT, (list.clientHeight - ROW_HEIGHT) / 2));
+    list.scrollTop = Math.min(Math.max(list.scrollTop, top + ROW_HEIGHT + room - list.clientHeight), top - room);
   }
 
-  #offer(filter, values) {
-    const options = [...new Set(values)].filter(Boolean).sort().map((value) => new Option(value));
-    this.#filters[filter].append(...options);
-    this.#filters[filter].disabled = !options.length;
+  #row(entry) {
+    const about = entry.names ? say("wordIn", entry.names.length) : joined(entry.kind.words, entry.where);
+    const warnings = entry.flags.map((flag) => inLanguage(this.#store.flagWords[flag]));
+    return el("div.row", { role: "option", ariaSelected: entry === this.#selected },
+      el("div.names", {},
+        chinese(entry.saving?.text ?? (entry.zh || "—")),
+        el("span.english", { lang: "en" }, entry.name),
+        el("span.about.quiet", {}, about)),
+      this.#box.hasUnsaved(entry) && el("span.unsaved", { title: say("unsaved") }, "✎"),
+      entry.derived > 0 && el("span.quiet", { title: say("derivedCount", entry.derived) }, `↳ ${entry.derived}`),
+      warnings.length > 0 && el("span.flagged", { title: warnings.join("\n") }, "⚑"),
+      confidenceBadge(entry));
   }
 }

@@ -1,164 +1,257 @@
 // The review page: ties the queue, the editor and the map to the keys and to the server.
+//
+// The page moves on as soon as a name is approved, and the decision is sent behind it. So whatever
+// is typed next goes to the name that is on the screen, however slow the server is.
 
-import { $, counted, el } from "./dom.js";
-import { Editor, historyLine } from "./editor.js";
+import { Decisions, described, editorName, setEditorName } from "./decisions.js";
+import { $ } from "./dom.js";
+import { Editor } from "./editor.js";
+import { Filters } from "./filters.js";
+import { Finder } from "./finder.js";
+import { showHistory } from "./history.js";
+import { listen, returnFocus } from "./input.js";
+import { confirmSaving, reconnected, report } from "./messages.js";
+import { NameBox } from "./name-box.js";
 import { Queue } from "./queue.js";
 import { request, Store } from "./store.js";
+import { say, switchLanguage, translatePage } from "./texts.js";
 
 const POLL_MILLISECONDS = 2000;
-const store = new Store();
-const myDecisions = [];
-let toastTimer;
-let pending = Promise.resolve();
-let failures = 0;
-let saving = false;
+const PATIENCE_MILLISECONDS = 50;
+let listings = 0;
+/** Settles when the list is that of the filters as they stand. */
+let listed;
+/** Whether the map has yet to move to the entry. It does not move again when that is refreshed. */
+let movesMap = true;
+let mapTimer;
 
-function toast(text, isError = false) {
-  clearTimeout(toastTimer);
-  Object.assign($("#toast"), { textContent: text, hidden: false, className: isError ? "error" : "" });
-  if (!isError) toastTimer = setTimeout(() => ($("#toast").hidden = true), 4000);
+function select(entry, { aside = false, move = true } = {}) {
+  movesMap = move && !filters.followsView;
+  queue.mark(entry, aside);
+  editor.show(entry);
+  // The map is drawn once, with the origin, unless the server is slow to say which that is.
+  clearTimeout(mapTimer);
+  mapTimer = setTimeout(showOnMap, 4 * PATIENCE_MILLISECONDS);
 }
 
-addEventListener("unhandledrejection", ({ reason }) => toast(reason.message, true));
-
-/**
- * Run actions strictly in turn, so that keys typed ahead apply to the name that they were meant
- * for. A failure drops those keys, since they were typed before the editor could know of it.
- */
-function inTurn(action) {
-  return (...values) => {
-    const known = failures;
-    pending = pending.then(() => known === failures && action(...values)).catch((error) => {
-      failures += 1;
-      toast(error.message, true);
-    });
-  };
+function showOnMap() {
+  const { entry, detail } = editor;
+  clearTimeout(mapTimer);
+  if (!entry || entry.names) map?.select(null);
+  else map?.select(entry.row, detail.origin?.row ?? null, { move: movesMap });
+  if (editor.hasDetail) movesMap = false;
 }
 
-async function select(item, { aside = false, move = true } = {}) {
-  queue.show(item, aside);
-  if (await editor.show(item)) map?.select(editor.detail.row, editor.detail.origin?.row ?? null, { move });
+/** List what passes the filters, and go to the first entry unless the editor is to `stay`. */
+function relist({ stay = false } = {}) {
+  const [turn, before] = [++listings, editor.entry];
+  // A name of the old list must not stand in for the one that the editor is waiting for.
+  const clearing = !stay && setTimeout(() => turn === listings && showList([], say("loading"), false), PATIENCE_MILLISECONDS);
+  listed = filters.entries().catch(report).then((entries = []) => {
+    clearTimeout(clearing);
+    if (turn === listings) showList(entries, "", editor.entry && (stay || editor.entry !== before));
+  });
+  return listed;
 }
 
-async function save(path, body) {
-  saving = true;
-  try {
-    return await store.save(path, body);
-  } catch (error) {
-    await store.catchUp().catch(() => {});
-    await editor.refresh().catch(() => {});
-    // The editor has now been told, so a second try may replace the other decision.
-    editor.seen = editor.item?.version;
-    throw error;
-  } finally {
-    saving = false;
+function showList(entries, status, stays) {
+  queue.list(entries, stays && editor.entry);
+  $("#count").textContent = status || filters.describe(entries);
+  $("#nothing").textContent = status || say("nothingMatches");
+  filters.showProgress();
+  if (stays) return;
+  select(entries[0]);
+  if (document.activeElement === document.body) returnFocus(box);
+}
+
+async function leaveFilters() {
+  const control = document.activeElement;
+  await listed;
+  if (!editor.entry || control !== document.activeElement) return;
+  control.blur();
+  showPane("queue");
+  box.startGlance();
+  returnFocus(box);
+}
+
+async function approve(event) {
+  const { entry, correction, isEdited } = box;
+  if (!entry) return;
+  if (!correction.text) return editor.notice(say("emptyName"));
+  if (isEdited || !(entry.approved || entry.saving)) {
+    if (!box.wasSeenBy(event)) return editor.notice(say("tooSoon"));
+    if (!editorName()) return openDialog("naming");
+    const doubt = box.doubt(editor.detail.choices);
+    if (doubt && !(await confirmSaving(correction.text, doubt))) return;
+    if (!decisions.isUpToDate(entry, correction.seen)) {
+      correction.seen = entry.version;
+      if (!(await confirmSaving(correction.text, say("replaceChanged", entry.zh)))) return;
+    }
+    // A correction is kept until the server has it, so that a failure or a reload loses nothing.
+    if (isEdited) box.keep(entry, correction);
+    decisions.approve(entry, correction, () => box.forget(entry, correction));
   }
+  select(queue.neighbour(1));
 }
 
-function remember(version) {
-  myDecisions.push({ version, item: editor.item });
-  $("#undo").disabled = false;
+/** Go to a shared word, taking along the way in which the name in the box writes it. */
+function visitWord(word) {
+  const text = editor.typedAs(word);
+  if (text) box.keep(word, { text, everywhere: false, seen: word.version });
+  visit(word);
 }
 
-async function approve() {
-  const { item, correction, seen } = editor;
-  if (!item) return;
-  if (!item.approved || editor.isEdited || correction.everywhere) {
-    const { version, renamed } = await save(`items/${item.number}/approve`, { ...correction, seen });
-    remember(version);
-    const others = renamed.filter(({ number }) => number !== item.number).length;
-    toast(`Saved ${item.name} → ${item.zh}${others ? `; ${counted(others, "other name")} followed` : ""}`);
-  }
-  queue.focus();
-  await select(queue.neighbour(1));
+async function visitDecision({ kind, name, number }) {
+  $("#history").close();
+  if (kind === "worded") visit(store.word((await store.ask(store.pathOf({ name, names: [] }))).words[0]));
+  else if (number !== null) visit(store.items[number]);
 }
 
-async function rejectLink() {
-  const { item, detail, seen } = editor;
-  if (!detail?.origin) return;
-  const origin = store.items[detail.origin.number];
-  remember((await save(`items/${item.number}/reject-link`, { origin: origin.number, seen })).version);
-  toast(`Saved: ${item.name} is not named after ${origin.name}`);
-  await select(item, { aside: true });
+function rejectLink() {
+  const origin = editor.takeOrigin();
+  if (origin) decisions.rejectLink(editor.entry, origin, box.correction.seen);
 }
 
-async function undo(version = myDecisions.at(-1)?.version) {
-  if (!version) return;
-  const index = myDecisions.findIndex((decision) => decision.version === version);
-  const [mine] = index < 0 ? [] : myDecisions.splice(index, 1);
-  $("#undo").disabled = !myDecisions.length;
-  await save(`decisions/${version}/undo`);
-  toast("Undone");
-  await Promise.all([select(mine?.item ?? editor.item, { aside: !mine }), showHistory()]);
+/** Undo the last decision and go back to its name, unless the editor has gone on to other work. */
+async function undoLast() {
+  const before = editor.entry;
+  const decision = await decisions.undo();
+  if (!decision || editor.entry !== before || box.isEdited || decision.kind === "worded") return;
+  if (decision.number !== null) select(store.items[decision.number]);
 }
 
-async function showHistory() {
-  if (!$("#history").matches(":popover-open")) return;
-  const lines = (await store.ask("history")).map((decision) => historyLine(decision, actions));
-  $("#history > div").replaceChildren(...(lines.length ? lines : [el("p.quiet", {}, "No decisions yet.")]));
+/** An action that first makes sure that the history can say who took it. */
+const signed = (action) => (...values) => (editorName() ? action(...values) : openDialog("naming"));
+const visit = (entry, move = true) => select(entry, { aside: true, move });
+
+function openDialog(id) {
+  $("#naming input").value = editorName();
+  $("#history [role=alert]").hidden = true;
+  $("#history > div").replaceChildren();
+  $(`#${id}`).showModal();
+  showHistory(store, actions).catch(report);
 }
 
-function showProgress() {
-  const approved = store.items.filter((item) => item.approved).length;
-  Object.assign($("#progress"), { max: store.items.length || 1, value: approved });
-  $("#tally").textContent = `${approved.toLocaleString("en")} of ${store.items.length.toLocaleString("en")} approved`;
+function showEditorName() {
+  $("#editor-name").textContent = editorName() || say("yourName");
 }
 
-const move = (step) => inTurn(() => select(queue.neighbour(step)));
-const visit = (number, move = true) => select(store.items[number], { aside: true, move });
-const actions = { visit: inTurn(visit), rejectLink: inTurn(rejectLink), undo: inTurn(undo) };
-const KEYS = {
-  arrowdown: move(1), j: move(1), arrowup: move(-1), k: move(-1), pagedown: move(10), pageup: move(-10),
-  enter: inTurn(approve),
-  e: inTurn(() => editor.type()),
-  a: inTurn(() => editor.toggleNamesakes()),
-  o: inTurn(() => editor.detail?.origin && visit(editor.detail.origin.number)),
-  x: actions.rejectLink,
-  u: actions.undo,
-  h: () => $("#history").togglePopover(),
-  "?": () => $("#keys").togglePopover(),
-  "/": () => queue.search(),
-  ...Object.fromEntries([..."123456789"].map((digit) => [digit, inTurn(() => editor.pick(digit - 1))])),
-};
-
-function onKey(event) {
-  const key = event.key.toLowerCase();
-  // Enter and Escape belong to the input method while it is composing. Safari tells only by 229.
-  if (event.isComposing || event.keyCode === 229) return;
-  if (key === "escape") {
-    if (editor.item && !$(":popover-open")) editor.reset();
-    $("#toast").hidden = true;
-    return queue.focus();
-  }
-  if (event.ctrlKey || event.metaKey || event.altKey || !KEYS[key]) return;
-  if (event.target.matches("#chinese, [type=search], select")) return;
-  if (key === "enter" && event.target.matches("button, a")) return;
-  event.preventDefault();
-  if (!event.repeat || /^(arrow|page|[jk]$)/.test(key)) KEYS[key]();
+function showUndo() {
+  const { lastOwn } = store;
+  $("#undo").disabled = !lastOwn && !decisions.waiting;
+  $("#undo").title = lastOwn ? `${described(lastOwn)} (Alt Z)` : "";
+  $("#undo .subject").textContent = lastOwn?.name ?? "";
 }
 
-const [mapData] = await Promise.all([request("api/map"), store.load()]).catch((error) => {
-  toast(error.message, true);
+function showPane(pane) {
+  document.body.dataset.pane = pane;
+  for (const button of $("#panes").children) button.ariaPressed = String(button.value === pane);
+}
+
+function followChanges(entries, { nameOfRow, labelOfRow }) {
+  showUndo();
+  if (!entries.length) return;
+  queue.draw();
+  finder.noteChanged(entries);
+  filters.forgetWords();
+  filters.offerSourcesAndFlags();
+  map?.rename(nameOfRow);
+  const hasNewLabels = entries.some((entry) => !entry.names && entry.label !== (mapData?.labelStates[entry.row] ?? "automatic"));
+  if (hasNewLabels) map?.setLabelStates(labelOfRow);
+  // Corrected names take other room on a sheet, so its labels are found again before it is called done.
+  const isDone = filters.showProgress();
+  if (filters.followsSheet && (hasNewLabels || isDone)) relistArea();
+  editor.refresh();
+  showHistory(store, actions).catch(report);
+}
+
+function relistArea() {
+  filters.forgetArea();
+  relist({ stay: true });
+}
+
+const catchUp = () => store.catchUp().then(reconnected, report);
+
+async function poll() {
+  if (!document.hidden) await catchUp();
+  setTimeout(poll, POLL_MILLISECONDS);
+}
+
+translatePage();
+const [mapData, queueData] = await Promise.all([request("api/map"), request("api/queue")]).catch((error) => {
+  report(error);
   throw error;
 });
-const onSelect = inTurn((row) => Number.isInteger(store.itemOfRow[row]) && visit(store.itemOfRow[row], false));
-const map = mapData && YimingMap.create($("#map"), mapData, { onSelect });
-const editor = new Editor(store, actions);
-const queue = new Queue(store.items, inTurn(select));
-
-store.onChange = (items, nameOfRow) => {
-  queue.draw();
-  showProgress();
-  map?.rename(nameOfRow);
-  if (!saving && items.includes(editor.item)) editor.refresh();
+const store = new Store(queueData);
+const caughtUp = store.catchUp();
+const map = mapData && YimingMap.create($("#map"), mapData, {
+  onSelect: (row) => Number.isInteger(store.itemOfRow[row]) && visit(store.items[store.itemOfRow[row]], false),
+  onMove: () => filters.followsView && relistArea(),
+});
+const box = new NameBox(store);
+const finder = new Finder(store);
+const filters = new Filters(store, finder, map);
+const queue = new Queue(store, box, (entry) => (select(entry), returnFocus(box)));
+const decisions = new Decisions(store, {
+  visit,
+  onSettled(entry) {
+    showUndo();
+    queue.draw();
+    if (entry && entry === editor.entry) editor.refresh();
+  },
+});
+const actions = {
+  visit,
+  visitWord,
+  visitDecision: (decision) => visitDecision(decision).catch(report),
+  rejectLink: signed(rejectLink),
+  undo: signed((decision) => decisions.undo(decision)),
+  restore: signed((decision) => decisions.restore(decision)),
+  isUpToDate: (entry, seen) => decisions.isUpToDate(entry, seen),
+  onTyped: () => queue.draw(),
 };
-$("#correction").onsubmit = (event) => (event.preventDefault(), KEYS.enter());
-$("#undo").onclick = () => actions.undo();
-$("#history").ontoggle = showHistory;
-addEventListener("keydown", onKey);
-// After a click on a button, Enter must approve and not press that button again.
-addEventListener("click", (event) => event.detail && event.target.closest("button:not(#type)") && queue.focus());
-setInterval(() => document.hidden || saving || store.catchUp().catch(() => {}), POLL_MILLISECONDS);
-showProgress();
-queue.filter();
-queue.focus();
+const editor = new Editor(store, box, actions);
+editor.onDetail = showOnMap;
+store.onChange = followChanges;
+await caughtUp.catch(report);
+
+const commands = {
+  approve,
+  move: (step) => select(queue.neighbour(step)),
+  revert: () => (box.entry && box.revert(), box.focus()),
+  leaveFilters,
+  withAlt: {
+    KeyA: () => $("#namesakes").hidden || $("#everywhere").click(),
+    KeyH: () => openDialog("history"),
+    KeyO: () => editor.detail.origin && visit(store.items[editor.detail.origin.number]),
+    KeyS: () => (showPane("queue"), $("[type=search]").focus(), $("[type=search]").select()),
+    KeyW: () => editor.likeliestWord && visitWord(editor.likeliestWord),
+    KeyX: actions.rejectLink,
+    KeyZ: signed(undoLast),
+    ...Object.fromEntries([..."123456789"].map((digit) => [`Digit${digit}`, () => editor.pick(digit - 1)])),
+  },
+};
+listen(box, commands);
+$("#filters").oninput = () => relist();
+$("#filters").onsubmit = (event) => event.preventDefault();
+$("#approve").onclick = approve;
+$("#revert").onclick = () => box.revert();
+$("#skip").onclick = () => commands.move(1);
+$("#undo").onclick = commands.withAlt.KeyZ;
+$("#language").onclick = switchLanguage;
+$("#naming form").onsubmit = () => (setEditorName($("#naming input").value), showEditorName());
+for (const button of $("#label div").children) {
+  button.onclick = signed(() => button.value !== editor.entry.label && decisions.setLabel(editor.entry, button.value));
+}
+for (const button of $("#panes").children) button.onclick = () => showPane(button.value);
+for (const button of document.querySelectorAll("[data-opens]")) button.onclick = () => openDialog(button.dataset.opens);
+addEventListener("focus", catchUp);
+addEventListener("beforeunload", (event) => decisions.waiting && event.preventDefault());
+
+showEditorName();
+showPane("queue");
+await relist();
+returnFocus(box);
+if (!editorName()) openDialog("naming");
+setTimeout(poll, POLL_MILLISECONDS);
+finder.load().then(() => (queue.draw(), editor.refresh()), report);
