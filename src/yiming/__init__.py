@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from yiming.review import open_review as open_review
     from yiming.training.compact.api import adapt_compact as adapt_compact
     from yiming.training.compact.api import train_compact as train_compact
+    from yiming.training.lora import train_language_model as train_language_model
     from yiming.translator import Translator as Translator
     from yiming.translator import translate as translate
     from yiming.translator import translate_file as translate_file
@@ -85,6 +86,7 @@ _HOMES = {
     "score": "evaluation.scoring",
     "score_files": "evaluation.scoring",
     "train_compact": "training.compact.api",
+    "train_language_model": "training.lora",
     "translate": "translator",
     "translate_file": "translator",
     "write_index": "maps.index",

@@ -2,14 +2,14 @@ import pytest
 
 from yiming.errors import InputError
 from yiming.llm import open_backend
-from yiming.llm.lora import Example, LoraSettings, train_lora
+from yiming.llm.lora import LoraSettings, PromptAndAnswer, train_lora
 
 torch = pytest.importorskip("torch", reason="the models extra is not installed")
 
 EXAMPLES = [
-    Example("Say: Bath", "巴斯"),
-    Example("Say: Ross Lake", "罗斯湖"),
-    Example("Say: 5", "五"),
+    PromptAndAnswer("Say: Bath", "巴斯"),
+    PromptAndAnswer("Say: Ross Lake", "罗斯湖"),
+    PromptAndAnswer("Say: 5", "五"),
 ]
 
 
@@ -18,11 +18,11 @@ def weights(folder):
 
 
 def test_the_loss_and_its_gradient_are_those_of_the_answers_alone(tiny_model):
-    from yiming.llm.adapter import Tokens, answer_loss
+    from yiming.llm.trainer import TokenizedExample, answer_loss
 
     model = open_backend(tiny_model())
     prompts, answers = zip(*EXAMPLES, strict=True)
-    batch = list(map(Tokens, model.prompt_tokens(prompts), model.answer_tokens(answers)))
+    batch = list(map(TokenizedExample, model.prompt_tokens(prompts), model.answer_tokens(answers)))
     expected = sum(
         len(answer)
         * model.network(
@@ -65,6 +65,24 @@ def test_a_stopped_run_resumes_to_the_same_weights(tiny_model, tmp_path):
     assert [evaluation.score for evaluation in state.evaluations] == [0, 1, 2, 2]
     assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
     assert train_lora(base, EXAMPLES, tmp_path / "cut", settings) == state
+
+
+def test_a_run_resumes_within_an_epoch_past_a_half_written_checkpoint(
+    tiny_model, tmp_path, monkeypatch
+):
+    base, settings = str(tiny_model()), LoraSettings(epochs=2, batch_size=1)
+    train_lora(base, EXAMPLES, tmp_path / "whole", settings)
+    monkeypatch.setattr("yiming.llm.trainer._SECONDS_BETWEEN_CHECKPOINTS", 0)
+
+    def stop(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_lora(base, EXAMPLES, tmp_path / "cut", settings, dev_score=stop)
+    (tmp_path / "cut" / "checkpoints" / "checkpoint-2" / "training.json").unlink()
+    (tmp_path / "cut" / "checkpoints" / "checkpoint-2" / "optimizer.pt").write_text("")
+    assert train_lora(base, EXAMPLES, tmp_path / "cut", settings).examples == 6
+    assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
 
 
 def test_the_best_adapter_is_kept(tiny_model, tmp_path):

@@ -100,15 +100,17 @@ def lora(
 
     Without --dev and --test, the input is split 8:1:1.
     """
-    from yiming.names.prompts import Variant
-    from yiming.training import lora as training
-    from yiming.training.scoring import in_words
+    from yiming.training.lora import DEFAULT_BASE, train_language_model
 
-    base = base or training.DEFAULT_BASE
-    prompts = Variant.parse(variant) if variant else None
-    pairs, dev_pairs, test_pairs = training.read_splits(tables, dev, test, encoding=encoding)
-    settings = training.paper_settings(
-        base,
+    held_out = train_language_model(
+        tables,
+        folder,
+        base=base or DEFAULT_BASE,
+        dev=dev,
+        test=test,
+        variant=variant,
+        shots=shots,
+        encoding=encoding,
         epochs=epochs,
         batch_size=batch,
         minutes=minutes,
@@ -116,14 +118,8 @@ def lora(
         rank=rank,
         seed=seed,
     )
-    training.tune_language_model(
-        pairs, dev_pairs, folder, base=base, variant=prompts, shots=shots, settings=settings
-    )
-    if test_pairs:
-        compared = training.compare_engines(folder, test_pairs)
-        typer.echo(f"On {len(test_pairs):,} held-out names")
-        for system, means in compared.items():
-            typer.echo(f"{system}: {in_words(means)}")
+    if held_out.names:
+        typer.echo(held_out)
 
 
 @app.command()

@@ -5,8 +5,9 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from yiming.engines.compact import CompactEngine
 from yiming.engines.llm import CHINESE_SAMPLE, LanguageModelEngine, open_language_model
@@ -14,15 +15,23 @@ from yiming.engines.llm.examples import Approved, SimilarNames
 from yiming.engines.llm.prompt import prompt_text
 from yiming.engines.manifest import write_manifest
 from yiming.errors import InputError, require_extra
+from yiming.formats.files import AnyPath
 from yiming.llm import Backend
-from yiming.llm.lora import Example, LoraSettings, train_lora
-from yiming.llm.training_state import State
+from yiming.llm.lora import LoraSettings, PromptAndAnswer, train_lora
+from yiming.llm.lora_run import LoraRun
 from yiming.names.parsing import name_key, parse_name
 from yiming.names.prompts import DEFAULT_VARIANT, Query, Variant
 from yiming.names.records import Place
 from yiming.names.renderings import specifics_in
 from yiming.training.pairs import Pair, read_pairs, read_train_and_dev, split_pairs
-from yiming.training.scoring import as_asked, composed_answers, scores, translations, whole_answers
+from yiming.training.scoring import (
+    as_asked,
+    composed_answers,
+    in_words,
+    scores,
+    translations,
+    whole_answers,
+)
 from yiming.translator import Translator
 from yiming.translator.likeness import sounds_like
 
@@ -30,6 +39,48 @@ DEFAULT_BASE = "Qwen/Qwen3-4B-Instruct-2507"
 _FOR_CHATGLM = LoraSettings(epochs=15, batch_size=4)
 _FOR_BART = LoraSettings(epochs=40, batch_size=32)
 _MOST_DEV_NAMES = 200
+
+
+class HeldOutScores(NamedTuple):
+    """Each system's mean scores on some held-out names."""
+
+    names: int
+    systems: dict[str, dict[str, float]]
+
+    def __str__(self) -> str:
+        lines = (f"{system}: {in_words(means)}" for system, means in self.systems.items())
+        return "\n".join([f"On {self.names:,} held-out names", *lines])
+
+
+def train_language_model(
+    tables: AnyPath | Sequence[AnyPath],
+    folder: AnyPath,
+    *,
+    base: str = DEFAULT_BASE,
+    dev: AnyPath | None = None,
+    test: AnyPath | None = None,
+    variant: str | None = None,
+    shots: int = 0,
+    encoding: str | None = None,
+    **settings: float | None,
+) -> HeldOutScores:
+    """Tune a language model on tables of approved names, as `yiming train lora` does.
+
+    `settings` are those of `LoraSettings`, such as `epochs`, `batch_size` and `minutes`.
+
+    >>> print(train_language_model("approved.csv", "my-model", minutes=30))  # doctest: +SKIP
+    """
+    paths = [Path(tables)] if isinstance(tables, str | PathLike) else list(map(Path, tables))
+    prompts = Variant.parse(variant) if variant else None
+    train, dev_pairs, test_pairs = read_splits(
+        paths, Path(dev) if dev else None, Path(test) if test else None, encoding=encoding
+    )
+    chosen = paper_settings(base, **settings)
+    tune_language_model(
+        train, dev_pairs, Path(folder), base=base, variant=prompts, shots=shots, settings=chosen
+    )
+    compared = compare_engines(Path(folder), test_pairs) if test_pairs else {}
+    return HeldOutScores(len(test_pairs), compared)
 
 
 def read_splits(
@@ -68,7 +119,7 @@ def tune_language_model(
     variant: Variant | None = None,
     shots: int = 0,
     settings: LoraSettings | None = None,
-) -> State:
+) -> LoraRun:
     """Train an engine into `folder`, keeping the adapter with the best BLEU-2 on `dev`.
 
     The default variant has the derived-name fields only if `train` has names to learn them from.
@@ -102,21 +153,25 @@ def tune_language_model(
     return state
 
 
-def training_examples(pairs: Sequence[Pair], variant: Variant, shots: int = 0) -> list[Example]:
+def training_examples(
+    pairs: Sequence[Pair], variant: Variant, shots: int = 0
+) -> list[PromptAndAnswer]:
     """Both things that the translator asks: each whole name, and each specific word alone."""
     # A name's examples come from the other half of the table, so none gives its answer away.
     others = [
         SimilarNames(_approved([pair for pair in pairs if shots and _half(pair) != half]), shots)
         for half in (0, 1)
     ]
-    names: set[Example] = set()
+    names: set[PromptAndAnswer] = set()
     for pair in pairs:
         query, half = as_asked(pair.query), _half(pair)
         names.add(
-            Example(prompt_text(query, variant, others[half].like(query)), pair.references[0])
+            PromptAndAnswer(
+                prompt_text(query, variant, others[half].like(query)), pair.references[0]
+            )
         )
     for word, (chinese, half) in _usual_renderings(pairs).items():
-        names.add(Example(prompt_text(word, variant, others[half].like(word)), chinese))
+        names.add(PromptAndAnswer(prompt_text(word, variant, others[half].like(word)), chinese))
     return sorted(names)
 
 

@@ -14,7 +14,7 @@ from yiming.evaluation.mos.ratings import Rating, Splits, balancing_weights
 from yiming.evaluation.rows import Row
 from yiming.languages import language_of
 from yiming.llm import Backend, open_backend
-from yiming.llm.lora import Example, LoraSettings, train_lora
+from yiming.llm.lora import LoraSettings, PromptAndAnswer, train_lora
 from yiming.progress import log, track
 
 DEFAULT_BASE = "Qwen/Qwen2.5-7B-Instruct"
@@ -55,7 +55,9 @@ def train_instructed(
     weights = balancing_weights(splits.train) if balance else [1.0] * len(splits.train)
     # Rounding by chance keeps the mean: a rating of 3.25 is answered 4 one time in four.
     examples = [
-        Example(prompt_of(rating.row, card.references), str(int(rating.mos + chance.random())))
+        PromptAndAnswer(
+            prompt_of(rating.row, card.references), str(int(rating.mos + chance.random()))
+        )
         for rating, weight in zip(splits.train, weights, strict=True)
         for _ in range(int(weight + chance.random()))
     ]
