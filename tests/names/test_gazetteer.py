@@ -2,7 +2,8 @@ import pytest
 
 from yiming.errors import InputError
 from yiming.names.datafiles import read_rows
-from yiming.names.gazetteer import AMBIGUOUS, ID_MISMATCH, ID_UNCHECKED, Gazetteer, GazetteerHit
+from yiming.names.gazetteer import Gazetteer
+from yiming.names.namesakes import AMBIGUOUS, ID_MISMATCH, ID_UNCHECKED, GazetteerHit
 from yiming.names.recorded import recorded_forms
 from yiming.names.records import Place
 from yiming.names.words import name_words
@@ -311,3 +312,12 @@ def test_the_users_words_and_features_hold_inside_longer_names(own):
 )
 def test_recorded_chinese_is_tidied(cell, english, expected):
     assert recorded_forms(cell, english) == expected
+
+
+def test_half_of_a_dual_name_and_the_boundary_of_a_quarter(shipped):
+    words = name_words("Southern Alps/Kā Tiritiri o te Moana")
+    assert shipped.contained(words, "NZ", "Range") == {"Southern Alps": "南阿尔卑斯山脉"}
+    assert shipped.contained(words, "NZ", "Stream") == {}
+    quarter = Place("Lower East Side", "boundary=administrative", "US")
+    assert shipped.lookup(quarter).name_zh == "下东区"
+    assert shipped.specific("Queens", "US") == "昆斯"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from yiming.names.words import PUNCTUATION, words_key
+from yiming.names.words import PUNCTUATION, name_key, words_key
 
 
 class Runs:
@@ -33,3 +33,9 @@ class Runs:
         keys = frozenset([*self._keys_from(f"{first} "), *self._keys_from(f"{first}\t")])
         # Hyphens and commas count as words in a name, though not in a key.
         return keys, max((2 * key.count(" ") + 1 for key in keys), default=0)
+
+
+def spans_of(words: Sequence[str], names: Iterable[str]) -> Iterator[tuple[int, int]]:
+    """The start and end of each run that is one of a few names."""
+    keys = set(map(name_key, names))
+    return ((start, end) for start, end, _ in Runs(lambda _: keys).within(words))
