@@ -1,3 +1,4 @@
+import math
 import re
 import shutil
 import subprocess
@@ -108,22 +109,30 @@ def test_each_square_holds_its_label_on_the_drawn_sheet(lakeside, tmp_path, font
     columns = {text: x for text, x, _ in placed("Grid") if text.isalpha()}
     rows = {text: y for text, _, y in placed("Grid") if text.isdigit()}
     width, height = columns["B"] - columns["A"], rows["2"] - rows["1"]
-    labels = list(placed("English names"))
     entries = entries_of(lakeside, tmp_path, page=page)
     sheet = lay_out_sheet(read_scene(lakeside), SheetOptions(page=page))
+    drawn = list(placed("English names"))
     assert {e["name"] for e in entries} == {sheet.scene.places[x.row].name for x in sheet.labels}
     for entry in entries:
-        x, y = columns[entry["grid"][0]], rows[entry["grid"][1:]]
-        reach = 3 * len(entry["name"]) + 8  # A text is placed by an end or by its middle.
+        middle = columns[entry["grid"][0]], rows[entry["grid"][1:]]
         assert any(
-            entry["name"].startswith(text)
-            and abs(at_x - x) < width / 2 + reach
-            and abs(at_y - y) < height / 2 + 20
-            for text, at_x, at_y in labels
+            abs(label.spot.x - middle[0]) <= width / 2
+            and abs(label.spot.y - middle[1]) <= height / 2 + 5  # A figure stands on its baseline.
+            and any(
+                entry["name"].startswith(text) and math.dist(at, label.spot[:2]) < label.width
+                for text, *at in drawn
+            )
+            for label in sheet.labels
+            if sheet.scene.places[label.row].name == entry["name"]
         ), entry
-    assert len(entries_of(lakeside, tmp_path, page="A5", unlabelled=True)) > (page == "A5") * len(
-        entries
-    )
+
+
+def test_names_that_found_no_room_may_be_added(lakeside, tmp_path, font):
+    labelled = entries_of(lakeside, tmp_path, page="A5")
+    framed = entries_of(lakeside, tmp_path, page="A5", unlabelled=True)
+    assert len(framed) > len(labelled)
+    assert all(entry in framed for entry in labelled)
+    assert all(entry["grid"] for entry in framed)
 
 
 def test_a_pdf_has_both_parts_as_searchable_text(places, tmp_path, font):
