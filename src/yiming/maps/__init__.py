@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 __all__ = ["MAX_ROWS", "SheetOptions", "check_map_output", "draw_map", "read_scene"]
 
 MAX_ROWS = 1_000_000
-_MOST_ROWS_IN_TILES = 10_000_000
+_MOST_ROWS_IN_TILES = 5_000_000
 _SHEETS = (".png", ".svg", ".pdf")
 _PAGES = (".html", ".htm")
 _TILES = ".pmtiles"
