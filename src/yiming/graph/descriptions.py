@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import polars as pl
 
 from yiming.graph.lending import short_specifics, specific_of
-from yiming.names.parsing import ParsedName
 from yiming.names.places import frame_of_places, parse_places
 from yiming.names.records import Place
 from yiming.names.words import LINKING_WORDS, PUNCTUATION, words_key
@@ -16,7 +15,7 @@ MAX_WORDS = 40
 _BREAKS = PUNCTUATION | LINKING_WORDS
 
 
-def describe(places: Sequence[Place], parsed: Sequence[ParsedName] | None = None) -> pl.DataFrame:
+def describe(places: Sequence[Place]) -> pl.DataFrame:
     """A row for each place, with its fields and:
 
     | Column | Holds |
@@ -26,7 +25,7 @@ def describe(places: Sequence[Place], parsed: Sequence[ParsedName] | None = None
     | `phrases` | Bit n is set if word n of the key follows punctuation or a word such as "at" |
     | `checksum` | A hash of the row, which puts rows at one position in a fixed order |
     """
-    parsed = parsed or parse_places(places)
+    parsed = parse_places(places)
     words = [name.words for name in parsed]
     specifics = list(map(specific_of, parsed))
     texts = {

@@ -10,7 +10,7 @@ import polars as pl
 from yiming.decisions.identity import kind_of, merge_rows
 from yiming.graph.descriptions import describe
 from yiming.names.categories import group_of
-from yiming.names.parsing import ParsedName
+from yiming.names.locations import located
 from yiming.names.places import places_in
 from yiming.names.records import Place
 from yiming.spatial.nearby import Floats, Geometries, Integers, Mask, Shapes, numbered
@@ -65,14 +65,11 @@ class MapFeatures:
         """The feature of each row."""
 
     @classmethod
-    def of(
-        cls,
-        places: Sequence[Place],
-        geometries: Geometries,
-        parsed: Sequence[ParsedName] | None = None,
-    ) -> Self:
+    def of(cls, places: Sequence[Place], geometries: Geometries) -> Self:
         """The features of a map that is in memory."""
-        return cls([describe(places, parsed)], Shapes(geometries))
+        return cls(
+            [describe(located(places, np.asarray(geometries, dtype=object)))], Shapes(geometries)
+        )
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -14,7 +14,7 @@ from yiming.graph.link_decisions import DecidedLinks
 from yiming.graph.word_runs import FULL, RELATIONS
 from yiming.names.categories import NATURAL_GROUPS
 from yiming.names.decisions import LinkDecision
-from yiming.names.parsing import ParsedName, name_key
+from yiming.names.parsing import name_key
 from yiming.names.records import Link, Place, Relation
 from yiming.names.words import words_key
 from yiming.spatial.nearby import Geometries
@@ -36,15 +36,13 @@ def find_links(
     places: Sequence[Place],
     geometries: Geometries,
     decisions: Iterable[LinkDecision] = (),
-    *,
-    parsed: Sequence[ParsedName] | None = None,
 ) -> list[Link]:
     """At most one link for each derived row, in row order, without cycles.
 
     `geometries` are in WGS84, None where unknown. Every way of a street gets the same link, and no
-    link depends on the order of the rows. `parsed` is `parse_name` of each place, if it is at hand.
+    link depends on the order of the rows.
     """
-    return links_in(Linker(MapFeatures.of(places, geometries, parsed)).links(decisions))
+    return links_in(Linker(MapFeatures.of(places, geometries)).links(decisions))
 
 
 def frame_of_links(links: Sequence[Link]) -> pl.DataFrame:

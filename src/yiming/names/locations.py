@@ -17,8 +17,10 @@ def located(places: Sequence[Place], geometries: NDArray[np.object_]) -> list[Pl
     """The places with their `city`, and with a country where they had none.
 
     Each row's own centre decides, so that no other row has a bearing on it. `geometries` are in
-    degrees; a place whose geometry is None stays as it is.
+    degrees; a place whose geometry is None stays as it is, and so does one that has its city.
     """
+    is_located = np.array([bool(place.city) for place in places], dtype=bool)
+    geometries = np.where(is_located, None, geometries) if is_located.any() else geometries
     points, rows = shapely.get_coordinates(shapely.centroid(geometries), return_index=True)
     if not len(rows):
         return list(places)
@@ -31,7 +33,8 @@ def located(places: Sequence[Place], geometries: NDArray[np.object_]) -> list[Pl
     countries[lacking] = _countries_at(x[lacking], y[lacking])
     result = list(places)
     for row, country, city in zip(rows.tolist(), countries, cities, strict=True):
-        result[row] = places[row]._replace(country=country or places[row].country, city=city)
+        name, category, own, *others, _ = places[row]
+        result[row] = Place._make((name, category, country or own, *others, city))
     return result
 
 

@@ -19,6 +19,7 @@ from yiming.graph.features import ROWS_AT_ONCE, MapFeatures
 from yiming.graph.links import Linker, frame_of_links, links_in
 from yiming.graph.store import Graph
 from yiming.graph.word_runs import ORDINARY_WORDS
+from yiming.names.locations import located
 from yiming.names.places import frame_of_places, places_in
 from yiming.names.records import Link, Place
 from yiming.names.tables import answers_of
@@ -73,9 +74,9 @@ def _task(label: str, translator: Translator) -> Task:
 
 
 def _frame_of(places: list[Place], positions: Positions | None) -> pl.DataFrame:
-    frame = frame_of_places(places)
     if positions is None:
-        return frame
+        return frame_of_places(places)
+    frame = frame_of_places(located(places, positions.geometries))
     problems = [positions.problems.get(row) for row in range(len(places))]
     centres = np.full((len(places), 2), np.nan)
     points, rows = shapely.get_coordinates(
