@@ -152,6 +152,10 @@ class Gazetteer:
                 found = _with_run(found, " ".join(words[start:end]), item.chinese[0])
         return found
 
+    def keys(self) -> set[str]:
+        """The `name_key` of every name that it has."""
+        return {*self._own, *(self._names or ())}
+
     def entries(self) -> list[tuple[Place, str]]:
         """The user's names with their Chinese, and then the shipped ones other than landmarks."""
         own = (entry for entries in self._own.values() for entry in entries)
