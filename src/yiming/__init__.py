@@ -26,6 +26,10 @@ if TYPE_CHECKING:
     from yiming.evaluation.scoring import score_files as score_files
     from yiming.evaluation.suites.suite import read_suite as read_suite
     from yiming.evaluation.systems import SystemOptions as SystemOptions
+    from yiming.graph.editing import confirm_link as confirm_link
+    from yiming.graph.editing import reject_link as reject_link
+    from yiming.graph.sparql import query_graph as query_graph
+    from yiming.graph.store import Graph as Graph
     from yiming.maps import draw_map as draw_map
     from yiming.maps.index import write_index as write_index
     from yiming.names.decisions import GlossaryEntry as GlossaryEntry
@@ -41,6 +45,9 @@ if TYPE_CHECKING:
     from yiming.review import export_reviewed as export_reviewed
     from yiming.review import import_sheet as import_sheet
     from yiming.review import open_review as open_review
+    from yiming.server.api import serve_api as serve_api
+    from yiming.server.page import serve_review as serve_review
+    from yiming.server.review_map import MapOptions as MapOptions
     from yiming.training.compact.api import adapt_compact as adapt_compact
     from yiming.training.compact.api import train_compact as train_compact
     from yiming.training.lora import train_language_model as train_language_model
@@ -55,8 +62,10 @@ _HOMES = {
     "Gate": "evaluation.bench.gate",
     "Glossary": "names.glossary",
     "GlossaryEntry": "names.decisions",
+    "Graph": "graph.store",
     "HouseStyle": "names.house_style",
     "InputError": "errors",
+    "MapOptions": "server.review_map",
     "Place": "names.records",
     "PlaceFile": "review",
     "SystemOptions": "evaluation.systems",
@@ -68,6 +77,7 @@ _HOMES = {
     "assign_file": "evaluation.curation.steps",
     "build_graph": "translator.graphs",
     "clean_file": "evaluation.curation.steps",
+    "confirm_link": "graph.editing",
     "diff_files": "review",
     "draw_map": "maps",
     "export_glossary": "review",
@@ -79,12 +89,16 @@ _HOMES = {
     "load_glossary": "decisions.glossary_files",
     "open_review": "review",
     "perturb_file": "evaluation.curation.steps",
+    "query_graph": "graph.sparql",
     "read_localisation": "evaluation.localisation",
     "read_results": "evaluation.bench.results",
     "read_suite": "evaluation.suites.suite",
+    "reject_link": "graph.editing",
     "run_bench": "evaluation.bench.run",
     "score": "evaluation.scoring",
     "score_files": "evaluation.scoring",
+    "serve_api": "server.api",
+    "serve_review": "server.page",
     "train_compact": "training.compact.api",
     "train_language_model": "training.lora",
     "translate": "translator",

@@ -3,7 +3,7 @@ import shapely
 
 from yiming import Place, Translation
 from yiming.decisions.identity import NOT_FOUND, FeatureIndex
-from yiming.decisions.origins import link_texts, origin_rows
+from yiming.decisions.link_column import link_texts, origin_rows
 from yiming.names.records import FeatureRef, Source
 
 KM = 1 / 111.195

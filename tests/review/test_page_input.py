@@ -170,6 +170,18 @@ def test_undo_means_the_same_decision_after_a_failure_or_a_reload(editor, site, 
     assert saved(colleague)[3:] == [2, (LAKE, "乙湖")]
 
 
+@pytest.mark.parametrize("open_tab", ["chromium-desktop"], indirect=True)
+def test_a_page_catches_up_with_a_server_that_has_other_drafts(editor, site, colleague):
+    editor.find("Bloxham")
+    editor.expect("#kind", "8")
+    drafts, row = site.review.drafts.current, site.review.named("Bloxham").row
+    drafts[row] = drafts[row]._replace(name_zh="布镇")
+    editor.press("Enter")
+    editor.expect("#problems", "changed elsewhere")
+    editor.expect("#chinese", ["布镇"])
+    assert saved(colleague) == []
+
+
 def test_a_typed_correction_outlives_a_visit_a_reload_and_a_failure(editor, site, colleague):
     editor.find(LAKE)
     editor.type("陶坤湖")

@@ -71,27 +71,27 @@ def review(
         export_reviewed(places, output, decisions, translator)
         return
 
-    from yiming.formats import check_output
     from yiming.maps import SheetOptions
-    from yiming.review.session import decisions_path
-    from yiming.server.hosting import Listener
-    from yiming.server.page import opened_page
+    from yiming.server.page import serve_review
     from yiming.server.review_map import MapOptions
+
+    def announce(link: str) -> None:
+        typer.echo(link)
+        if browser and sys.stdout.isatty():
+            typer.launch(link)
 
     sheet = SheetOptions(page, maps.scale_of(scale), legend=legend)
     shown = MapOptions(sheet, maps.box_of(bbox), maps.listed(only), maps.listed(without), backdrop)
-    decisions = decisions_path(file, decisions)
-    check_output(decisions, [file])
-    with (
-        Listener(host, port, token) as listener,
-        opened_page(places, decisions, translator, token=listener.token, map_options=shown) as site,
-    ):
-        log.info("Decisions are saved in %s as you make them. Ctrl+C stops the page.", decisions)
-        log.info("yiming map draws the file with them, and yiming review -o writes it with them.")
-        typer.echo(listener.sign_in_url)
-        if browser and sys.stdout.isatty():
-            typer.launch(listener.sign_in_url)
-        listener.run(site)
+    serve_review(
+        places,
+        decisions,
+        translator,
+        host=host,
+        port=port,
+        token=token,
+        map_options=shown,
+        announce=announce,
+    )
 
 
 @app.command()

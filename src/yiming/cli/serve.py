@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from yiming.cli import options
-from yiming.progress import log
 
 app = typer.Typer()
 
@@ -30,22 +29,16 @@ def serve(
     encoding: options.Encoding = None,
 ) -> None:
     """Translate over HTTP: one name, a batch or a GeoJSON collection."""
-    from yiming.server.api import api_app
-    from yiming.server.hosting import Listener, loading
+    from yiming.server.api import serve_api
     from yiming.translator import Translator
 
-    with Listener(host, port, token) as listener:
-        translator = Translator(
-            engine,
-            glossary=glossary,
-            gazetteer=gazetteer or (),
-            use_gazetteer=not no_gazetteer,
-            style=style,
-            base_url=base_url,
-            encoding=encoding,
-        )
-        with loading():
-            api = api_app(translator, token=listener.token)
-        log.info("The API is described at %sopenapi.json. Ctrl+C stops it.", listener.url)
-        typer.echo(listener.url)
-        listener.run(api)
+    translator = Translator(
+        engine,
+        glossary=glossary,
+        gazetteer=gazetteer or (),
+        use_gazetteer=not no_gazetteer,
+        style=style,
+        base_url=base_url,
+        encoding=encoding,
+    )
+    serve_api(translator, host=host, port=port, token=token, announce=typer.echo)

@@ -1,4 +1,4 @@
-"""What a translated file holds of an editor's work: typed corrections, and its marks' decisions."""
+"""An editor's work in a translated file: typed corrections, and the decisions in its marks."""
 
 import time
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _SOURCES = frozenset(Source)
 
 
 class Cell(NamedTuple):
-    """A `name_zh` of a translated file that is not simply a draft."""
+    """A `name_zh` of a translated file that was typed, emptied or decided, or that has no mark."""
 
     feature: FeatureRef
     translation: Translation

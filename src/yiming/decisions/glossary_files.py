@@ -40,7 +40,8 @@ def load_glossary(glossaries: Glossaries, encoding: str | None = None) -> Glossa
 
     Where they disagree, an editor's latest decision wins, and then the table that comes last.
 
-    >>> glossary = load_glossary(["house.csv", "town.gpkg.decisions.sqlite"])  # doctest: +SKIP
+    >>> [entry.name for entry in load_glossary(["examples/glossary.csv"]).entries]
+    ['Snow Hill', 'Talquin']
     """
     if isinstance(glossaries, str | os.PathLike | Glossary):
         glossaries = [glossaries]

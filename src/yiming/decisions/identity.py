@@ -31,7 +31,7 @@ from yiming.spatial.nearby import (
 SAME_FEATURE_METRES = 250.0
 """Rows of one name and kind that lie this close are one feature, like a station's platforms."""
 STREET_GAP_METRES = 800.0
-"""A street goes on under its name beyond a park, a hospital or a railway yard."""
+"""The widest gap in one street, which may go on beyond a park, a hospital or a railway yard."""
 MOVED_METRES = 5000.0
 """How far a feature that keeps its name and id may have been moved by a survey."""
 NOT_FOUND = -1
@@ -43,7 +43,7 @@ _MOST_ROWS_OF_AN_ID = 8
 
 @lru_cache(maxsize=4096)
 def kind_of(category: str) -> str:
-    """What the rows of one feature share: a category, though a street may be road and path."""
+    """The canonical category, which the rows of one feature share. All roads and paths are one."""
     canonical = category_of(category)
     return "road" if group_of(canonical) == "road" else canonical
 
@@ -136,7 +136,7 @@ class FeatureIndex:
         return dict(rows)
 
     def exact_ref(self, row: int) -> FeatureRef:
-        """A reference that tells this row even from namesakes with the same position, or none."""
+        """A reference to this very row, even among namesakes with the same position or none."""
         ref, ordinal = self.refs[row], self._ordinals[row]
         return ref if ref.bounds and ordinal[1] == 1 else ref._replace(ordinal=ordinal)
 
@@ -172,7 +172,10 @@ class FeatureIndex:
         ]
 
     def _among_twins(self, ref: FeatureRef, key: str, found: int) -> int:
-        """Choose among rows that no position tells apart: by id if that can, or else by order."""
+        """Choose among twins: rows of one name and kind that no position tells apart.
+
+        The id decides if it can, and otherwise the order in the file.
+        """
         if found != NOT_FOUND and not ref.ordinal:
             return found
         if found == NOT_FOUND and (ref.bounds or (ref.id and not ref.ordinal)):
@@ -184,7 +187,7 @@ class FeatureIndex:
             return found
         if found != NOT_FOUND and ref.id:
             return twins[index] if twin.id == model.id else found
-        # Under a new id, only the one feature of its name is known again.
+        # If the id has changed, the order is trusted only where there is no namesake to confuse.
         return found if ref.id and twin.id and not count == len(twins) == 1 else twins[index]
 
     @cached_property
@@ -229,8 +232,9 @@ def _best_pairs(
     same_id, same_kind = (ids[one] == ids[other]) & (ids[one] > 0), kinds[one] == kinds[other]
     kinds_agree = same_kind | (kinds[one] == 0) | (kinds[other] == 0)
     is_near = (gap <= reach) & kinds_agree
-    # A feature may be given another category, but it is not both moved and given another.
+    # With the same id, a feature may have moved or have another category, but not both.
     fits = is_near | same_id & ~(gap > np.where(kinds_agree, MOVED_METRES, _UNMOVED_METRES))
+    # The pairs are sorted by query, and then by these in turn. False sorts first.
     ranks = (
         one,
         ~kinds_agree,
@@ -265,7 +269,7 @@ def _pairs_of_one_id(refs: Sequence[FeatureRef], keys: Integers, query_count: in
 
 
 def _diagonals(refs: Sequence[FeatureRef]) -> Any:
-    """For each reference, a line that has its bounds, or None."""
+    """For each reference, the diagonal of its bounds, which stands in for its geometry."""
     lines = np.full(len(refs), None, dtype=object)
     located = [index for index, ref in enumerate(refs) if ref.bounds]
     corners = np.array([refs[index].bounds for index in located], dtype=float)

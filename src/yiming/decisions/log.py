@@ -57,8 +57,9 @@ def is_database(path: Path) -> bool:
 class DecisionLog:
     """The log in one file, which the first decision creates. Several processes may share it.
 
-    >>> with DecisionLog("town.gpkg.decisions.sqlite") as log:  # doctest: +SKIP
+    >>> with DecisionLog("town.gpkg.decisions.sqlite") as log:
     ...     log.decide([GlossaryEntry("Talquin", "塔尔昆")])
+    1
     """
 
     def __init__(self, path: AnyPath, *, editor: str | None = None) -> None:
@@ -229,7 +230,7 @@ def login_name() -> str:
 def _decision(
     previous: int, version: int, time: str, editor: str, text: str, undoes: int | None
 ) -> Decision:
-    """A record. It follows the `previous` precedence even where a clock was set back."""
+    """A row of the log as a record, whose precedence exceeds `previous` whatever the clock said."""
     precedence = max(previous, (datetime.fromisoformat(time) - _EPOCH) // _MICROSECOND) + 1
     body = json.loads(text)
 

@@ -26,7 +26,7 @@ from yiming.names.records import FeatureRef, Relation
 from yiming.names.tables import draft_mark
 
 _UNSURE = "u"
-"""In place of a mark's first letter: the name came from a file without marks."""
+"""A mark starts with this letter, in place of "d", if its name came from a file without marks."""
 
 
 class Mark(NamedTuple):
@@ -42,8 +42,11 @@ class Mark(NamedTuple):
         checksum = draft_mark(name_zh)
         records: list[Any] = [
             *map(_name_record, self.names),
-            *(("link", link.origin, link.relation, _dated(link.precedence)) for link in self.links),
-            *(("label", label.state, _dated(label.precedence)) for label in self.labels),
+            *(
+                ("link", link.origin, link.relation, _stored(link.precedence))
+                for link in self.links
+            ),
+            *(("label", label.state, _stored(label.precedence)) for label in self.labels),
         ]
         text = _UNSURE + checksum[1:] if self.unsure else checksum
         if records:
@@ -75,7 +78,7 @@ def read_mark(text: str, feature: FeatureRef) -> Mark:
 
 
 def _name_record(entry: GlossaryEntry) -> tuple[Any, ...]:
-    precedence = _dated(entry.precedence)
+    precedence = _stored(entry.precedence)
     if entry.is_for_feature:
         return Scope.FEATURE, entry.name_zh, precedence, entry.cell
     return entry.scope, entry.name, entry.name_zh, entry.category, entry.country, precedence
@@ -89,6 +92,6 @@ def _entry(scope: Scope, values: list[Any], feature: FeatureRef) -> GlossaryEntr
     return GlossaryEntry(name, name_zh, scope, "", category, country, precedence=int(values[-1]))
 
 
-def _dated(precedence: int) -> int:
-    """A glossary's place in one run's list means nothing to the next run."""
+def _stored(precedence: int) -> int:
+    """The precedence to store: a decision's time, but not a glossary's place in this run's list."""
     return precedence if precedence >= FIRST_DECISION else CARRIED

@@ -114,7 +114,7 @@ class Matches:
     def rows_of(self, features: Sequence[FeatureRef]) -> set[int]:
         """Every row of these features."""
         found = zip(features, self._index.find(features), strict=True)
-        return {row for feature, own in found for row in self._spread(feature, own)}
+        return {row for feature, own in found for row in self._rows_of_feature(feature, own)}
 
     def entries(self, row: int) -> list[GlossaryEntry]:
         """The entries for this row's feature, the one that wins first."""
@@ -145,7 +145,7 @@ class Matches:
         return {row: state for row, state in states.items() if state is not LabelState.AUTOMATIC}
 
     def mark(self, row: int, place: Place) -> Mark:
-        """The decisions that bear on a row. Overridden names are there in case of an undo."""
+        """The decisions that bear on a row, with a few overridden names in case of an undo."""
         names = self.entries(row)[:_MOST_NAMES_IN_A_MARK]
         if self.general.has_names:
             words = self.general.word_entries(name_words(place.name), place.category, place.country)
@@ -184,14 +184,14 @@ class Matches:
     ) -> None:
         self._add_entries([entry for entry in entries if entry.is_for_feature])
         for link, own in zip(links, self._index.find([k.derived for k in links]), strict=True):
-            rows = self._spread(link.derived, own)
+            rows = self._rows_of_feature(link.derived, own)
             if not (rows or link.derived.bounds):
                 rows = [self._rows[row] for row in self._index.namesakes(link.derived)]
             for row in rows:
                 self._links[row].append(link)
             self.lost_links += [link] * (not rows)
         for label, own in zip(labels, self._index.find([k.feature for k in labels]), strict=True):
-            for row in self._spread(label.feature, own):
+            for row in self._rows_of_feature(label.feature, own):
                 self._labels[row].append(label)
             self.lost_labels += [label] * (own == NOT_FOUND)
 
@@ -206,14 +206,14 @@ class Matches:
             matched.add((entry.name, *verdict))
             self._own.add((self._rows[own], verdict))
             if verdict not in self._verdicts[self._rows[own]]:
-                for row in self._spread(feature, own):
+                for row in self._rows_of_feature(feature, own):
                     self._verdicts[row][verdict] = entry
             self._verdicts[self._rows[own]][verdict] = entry
         self.lost_entries += [
             e for e in missing if (e.name, e.precedence, e.name_zh) not in matched
         ]
 
-    def _spread(self, feature: FeatureRef, own: int) -> list[int]:
+    def _rows_of_feature(self, feature: FeatureRef, own: int) -> list[int]:
         """The rows of the feature that was found at `own`."""
         if own not in self._index.feature_of:
             return [] if own == NOT_FOUND else [self._rows[own]]
@@ -224,7 +224,10 @@ class Matches:
         return [self._rows[row] for row in self._index.features[self._index.feature_of[own]]]
 
     def with_ids_settled(self, entries: Sequence[GlossaryEntry]) -> list[GlossaryEntry]:
-        """A table's ids are features' if most of them find one. Otherwise they number its rows."""
+        """Settle whether each table's ids are those of features or only number its rows.
+
+        They are taken for features' ids if most of them find a feature.
+        """
         tables = defaultdict(list)
         for entry in entries:
             if entry.numbered:

@@ -43,7 +43,10 @@ def cells_of_output(target: AnyPath, source: AnyPath, rows: MapRows) -> list[Cel
 
 
 def save_unmatched(matches: Matches, glossary: Glossary, target: AnyPath) -> None:
-    """Put in the output's log the decisions that no log has and that the new rows cannot carry."""
+    """Save in the output's log the decisions that would be lost with the old output.
+
+    Those are the ones that no log has, on features that the new input lacks.
+    """
     logged = {time for records in glossary.logs for each in records for time in each.precedences}
 
     def is_at_risk(precedence: int) -> bool:

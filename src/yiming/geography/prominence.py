@@ -14,7 +14,7 @@ import shapely
 from numpy.typing import NDArray
 
 from yiming.decisions.identity import FeatureIndex
-from yiming.decisions.origins import origin_rows
+from yiming.decisions.link_column import origin_rows
 from yiming.formats import Table
 from yiming.formats.geometry import Geometries, Positions
 from yiming.geography import fame, land

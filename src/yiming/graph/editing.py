@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 from yiming.decisions.log import DecisionLog, decisions_beside
 from yiming.errors import InputError
+from yiming.formats.files import AnyPath
 from yiming.graph.lending import borrowed_part
 from yiming.graph.link_decisions import CONFIRMED
 from yiming.graph.store import Graph
@@ -55,20 +55,26 @@ def _with_evidence(graph: Graph, link: Link) -> str:
 
 
 def confirm_link(
-    path: Path,
-    origin: Place,
-    derived: Place,
-    relation: Relation | None = None,
-    decisions: Path | None = None,
+    path: AnyPath,
+    origin: Place | str,
+    derived: Place | str,
+    relation: Relation | str | None = None,
+    decisions: AnyPath | None = None,
 ) -> LinkDecision:
-    """Record that `derived` is named after `origin`, each given by name and optionally id.
+    """Record that `derived` is named after `origin`, and add the link to the graph at `path`.
 
-    The relation is by default that of the link as it stands, or else of the longest shared part.
+    Each is a name, or a `Place` with a name and an id. The relation is by default that of the link
+    as it stands, or else of the longest shared part.
+
+    >>> import yiming
+    >>> graph = yiming.build_graph("examples/lakeside.geojson", "town.ttl")
+    >>> confirm_link("town.ttl", "Wendell River", "Wendell Bridge").relation.value
+    'specific'
     """
     graph = Graph.open(path)
     one, other, link = _pair(graph, origin, derived)
     origin, derived = graph.nodes[one].place, graph.nodes[other].place
-    relations = [relation] if relation else [link.relation] if link else RELATIONS
+    relations = [Relation(relation)] if relation else [link.relation] if link else RELATIONS
     parts = {each: borrowed_part(origin, derived, each) for each in relations}
     relation = max(parts, key=lambda each: len(parts[each].split()))
     if not parts[relation]:
@@ -81,17 +87,24 @@ def confirm_link(
 
 
 def reject_link(
-    path: Path, origin: Place, derived: Place, decisions: Path | None = None
+    path: AnyPath, origin: Place | str, derived: Place | str, decisions: AnyPath | None = None
 ) -> LinkDecision:
-    """Record that `derived` is not named after `origin`, each given by name and optionally id."""
+    """Record that `derived` is not named after `origin`, and take the link out of the graph.
+
+    >>> import yiming
+    >>> graph = yiming.build_graph("examples/lakeside.geojson", "town.ttl")
+    >>> reject_link("town.ttl", "Jackson Park", Place("Jackson Park Road", id="2")).derived.name
+    'Jackson Park Road'
+    """
     graph = Graph.open(path)
     one, other, _ = _pair(graph, origin, derived)
     decision = LinkDecision(graph.nodes[one].ref, graph.nodes[other].ref, None)
     return _record(graph, path, decision, decisions)
 
 
-def _pair(graph: Graph, origin: Place, derived: Place) -> tuple[int, int, Link | None]:
+def _pair(graph: Graph, origin: Place | str, derived: Place | str) -> tuple[int, int, Link | None]:
     """The two nodes that are meant: the only linked ones of these names, or else the only ones."""
+    origin, derived = (Place(each) if isinstance(each, str) else each for each in (origin, derived))
     origins, others = (graph.named(place.name, place.id) for place in (origin, derived))
     links = [link for n in others if (link := graph.link_of.get(n)) and link.origin in origins]
     if len(links) == 1:
@@ -110,7 +123,9 @@ def _pair(graph: Graph, origin: Place, derived: Place) -> tuple[int, int, Link |
     return origins[0], others[0], None
 
 
-def _record(graph: Graph, path: Path, decision: LinkDecision, store: Path | None) -> LinkDecision:
+def _record(
+    graph: Graph, path: AnyPath, decision: LinkDecision, store: AnyPath | None
+) -> LinkDecision:
     with DecisionLog(store or decisions_beside(path)) as decisions:
         decisions.decide(links=[decision])
     graph.with_decisions([decision]).save(path)

@@ -14,6 +14,11 @@ def query_graph(path: Path | str, sparql: str) -> dict[str, list[str]] | bool | 
     """Answer SPARQL from a stored graph: columns for SELECT, a truth for ASK, otherwise Turtle.
 
     The prefixes of the stored file need no declaration. Nothing is fetched from the network.
+
+    >>> import yiming
+    >>> graph = yiming.build_graph("examples/lakeside.geojson", "town.ttl")
+    >>> query_graph("town.ttl", 'ASK { [] ym:lendsFullName [ ym:sourceName "Snow Hill Road"@en ] }')
+    True
     """
     _check_local(sparql)
     store = load_store(Path(path))

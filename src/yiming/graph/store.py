@@ -26,7 +26,13 @@ from yiming.spatial.nearby import Geometries, Shapes
 
 
 class Graph:
-    """Every feature of a map with its Chinese name, and the links between them."""
+    """Every feature of a map with its Chinese name, and the links between them.
+
+    >>> import yiming
+    >>> yiming.build_graph("examples/lakeside.geojson", "town.ttl").export("links.gpkg")
+    >>> len(Graph.open("town.ttl").nodes)
+    60
+    """
 
     def __init__(self, content: GraphContent) -> None:
         self.content = content

@@ -80,8 +80,12 @@ class _Side:
 def diff_files(old: PlaceFile | AnyPath, new: PlaceFile | AnyPath) -> list[Change]:
     """Features that were retranslated, renamed, added or removed, whatever the row order.
 
-    >>> for change in diff_files("town.gpkg", "town-2.gpkg"):  # doctest: +SKIP
-    ...     print(change)
+    >>> import yiming
+    >>> summary = yiming.translate_file("examples/lakeside.geojson", "old.csv")
+    >>> house = yiming.Translator(glossary=yiming.Glossary([yiming.GlossaryEntry("Heron", "苍鹭")]))
+    >>> summary = yiming.translate_file("examples/lakeside.geojson", "new.csv", house)
+    >>> [(each.new_name, each.new_zh) for each in diff_files("old.csv", "new.csv")]
+    [('Heron Island', '苍鹭岛')]
     """
     before, after = _Side(PlaceFile.of(old)), _Side(PlaceFile.of(new))
     pairs: list[tuple[int | None, int | None]] = []
@@ -125,7 +129,7 @@ def _name(index: FeatureIndex, row: int) -> tuple[str, FeatureRef]:
 
 
 def _id(index: FeatureIndex, row: int) -> tuple[str, FeatureRef] | None:
-    """The id is the name here, so it must not also excuse a move."""
+    """Match by id. The reference loses its id, or that would also allow a move of kilometres."""
     ref = index.refs[row]
     return (id_key(ref.id), ref._replace(id="") if ref.bounds else ref) if ref.id else None
 

@@ -17,7 +17,10 @@ from yiming.names.tables import USUAL_COLUMNS, Columns, read_places
 class PlaceFile:
     """A file of places, and how to read it. A path alone will do where the defaults are right.
 
-    >>> PlaceFile("lakes.csv", category="lake", country="NZ")  # doctest: +SKIP
+    >>> import yiming
+    >>> file = PlaceFile("examples/lakeside.geojson", country="US")
+    >>> yiming.export_queue(file, "queue.csv")
+    60
     """
 
     path: AnyPath

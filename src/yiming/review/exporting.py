@@ -33,7 +33,7 @@ def export_reviewed(
 ) -> None:
     """Write `file` with every decision applied. Its other drafts stay as they are.
 
-    >>> export_reviewed("town.gpkg", "town-checked.gpkg")  # doctest: +SKIP
+    >>> export_reviewed("examples/lakeside.geojson", "town-checked.gpkg")
     """
     check_table_output(target, inputs=_inputs(file, decisions, translator))
     with open_review(file, _existing(decisions), translator, replacing=target) as review:
@@ -49,7 +49,8 @@ def export_queue(
 ) -> int:
     """Write the queue as a sheet for `import_sheet`, and return how many names it has.
 
-    >>> export_queue("town.gpkg", "queue.xlsx")  # doctest: +SKIP
+    >>> export_queue("examples/lakeside.geojson", "queue.xlsx")
+    60
     """
     check_table_output(target, inputs=_inputs(file, decisions, translator))
     with open_review(file, _existing(decisions), translator) as review:
@@ -68,7 +69,11 @@ def export_glossary(
 
     `kind` is glossary, tbx, tmx or pairs. By default the extension decides.
 
-    >>> export_glossary("town.gpkg", "approved.tbx")  # doctest: +SKIP
+    >>> import yiming
+    >>> places = "examples/lakeside.geojson"
+    >>> imported = yiming.import_sheet("examples/glossary.csv", places, "a.sqlite")
+    >>> export_glossary("a.sqlite", "approved.tbx")
+    2
     """
     path = Path(PlaceFile.of(file).path)
     check_output(target, _inputs(file, decisions, translator))

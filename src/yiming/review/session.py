@@ -437,9 +437,11 @@ def open_review(
 
     `replacing` is a file that the result will be written over, whose decisions then hold too.
 
-    >>> with open_review("town.gpkg") as review:  # doctest: +SKIP
+    >>> with open_review("examples/lakeside.geojson", "reviewed.sqlite") as review:
     ...     item = review.queue()[0]
-    ...     review.decide(item.number, "坎顿", seen=item.version)
+    ...     version = review.decide(item.number, "试名", seen=item.version)
+    ...     review.item(item.number).approved
+    True
     """
     file = PlaceFile.of(file)
     if is_database(Path(file.path)):

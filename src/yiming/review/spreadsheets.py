@@ -26,7 +26,7 @@ _YES = {"yes", "y", "x", "ok", "true", "1", "是", "对", "√", "✓", "✔"}
 _NO = {"no", "n", "false", "0", "否", "不", "✗", "×"}
 
 
-class Conflict(NamedTuple):
+class HeldBackRow(NamedTuple):
     """A row of the sheet that was not applied."""
 
     where: str
@@ -36,7 +36,7 @@ class Conflict(NamedTuple):
 
 class Imported(NamedTuple):
     saved: int
-    conflicts: list[Conflict]
+    conflicts: list[HeldBackRow]
 
 
 class _Edit(NamedTuple):
@@ -80,7 +80,8 @@ def import_sheet(
 ) -> Imported:
     """Add an edited queue, or a glossary table, to the decisions on `file`.
 
-    >>> saved, conflicts = import_sheet("queue.xlsx", "town.gpkg")  # doctest: +SKIP
+    >>> import_sheet("examples/glossary.csv", "examples/lakeside.geojson", "imported.sqlite")
+    Imported(saved=2, conflicts=[])
     """
     table = read_glossary_table(Path(sheet), encoding)
     # A queue that has lost its last column must not pass for a glossary of approved names.
@@ -102,7 +103,7 @@ def import_queue(review: Review, sheet: Table, *, overwrite: bool = False) -> Im
         for number, rows in edits.items():
             item, edit = review.item(number), rows[0]
             if reason := _objection(review, item, rows, overwrite):
-                conflicts += [Conflict(row.where, row.name, reason) for row in rows]
+                conflicts += [HeldBackRow(row.where, row.name, reason) for row in rows]
             elif not item.approved or item.translation.name_zh != edit.name_zh:
                 names[number] = edit.name_zh
         if names:
@@ -129,7 +130,7 @@ def import_glossary(review: Review, table: Table, *, overwrite: bool = False) ->
             now = held[0].name_zh if held and held[0].is_decision else None
             if now not in (None, entry.name_zh) and not overwrite:
                 reason = f"the table has {entry.name_zh}, but {now} is already approved"
-                conflicts.append(Conflict(where, entry.name, reason))
+                conflicts.append(HeldBackRow(where, entry.name, reason))
             elif now != entry.name_zh:
                 if entry.is_for_feature and row != NOT_FOUND:
                     # The feature's position is saved too, so that the entry outlives its id.
@@ -141,7 +142,7 @@ def import_glossary(review: Review, table: Table, *, overwrite: bool = False) ->
     return Imported(len(new), conflicts)
 
 
-def _read_edits(review: Review, sheet: Table) -> tuple[dict[int, list[_Edit]], list[Conflict]]:
+def _read_edits(review: Review, sheet: Table) -> tuple[dict[int, list[_Edit]], list[HeldBackRow]]:
     """The rows that the editor changed, by feature, and those that cannot be applied."""
     columns = [sheet.column([name]) for name in _NEEDED]
     if missing := [name for name, column in zip(_NEEDED, columns, strict=True) if not column]:
@@ -158,7 +159,7 @@ def _read_edits(review: Review, sheet: Table) -> tuple[dict[int, list[_Edit]], l
             if edit := _edit_of(sheet.where(row), name, name_zh, mark.casefold(), state.lower()):
                 changed[row] = edit, feature
         except InputError as error:
-            conflicts.append(Conflict(sheet.where(row), name, str(error)))
+            conflicts.append(HeldBackRow(sheet.where(row), name, str(error)))
     own_rows = _rows_referred_to(review, sheet, {row: each[1] for row, each in changed.items()})
     edits: dict[int, list[_Edit]] = defaultdict(list)
     for row, (edit, _) in changed.items():
@@ -166,7 +167,7 @@ def _read_edits(review: Review, sheet: Table) -> tuple[dict[int, list[_Edit]], l
             edits[review.feature_of[own_rows[row]]].append(edit)
         else:
             reason = "no feature of this file matches its review_ref"
-            conflicts.append(Conflict(edit.where, edit.name, reason))
+            conflicts.append(HeldBackRow(edit.where, edit.name, reason))
     return edits, conflicts
 
 

@@ -1,7 +1,7 @@
 """The HTTP API: one name, a batch of names, or a GeoJSON collection."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, Literal
 
@@ -13,8 +13,9 @@ from yiming.formats.values import to_json
 from yiming.names.glossary import Glossary
 from yiming.names.records import Place, Source, Translation
 from yiming.names.tables import Columns
+from yiming.progress import log
 from yiming.server.batching import Batcher
-from yiming.server.hosting import guarded_app
+from yiming.server.hosting import Listener, guarded_app, loading
 from yiming.translator import Translator
 
 MAX_BYTES = 16 * 1024**2
@@ -82,6 +83,27 @@ class CollectionOptions(BaseModel):
     id_column: str | None = None
     category: Text = ""
     country: Text = ""
+
+
+def serve_api(
+    translator: Translator | None = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: str | None = None,
+    announce: Callable[[str], object] = print,
+) -> None:
+    """Serve the API until Ctrl+C. `announce` is given its address once it is ready.
+
+    >>> serve_api(Translator(glossary="examples/glossary.csv"))  # doctest: +SKIP
+    http://127.0.0.1:8000/
+    """
+    with Listener(host, port, token) as listener:
+        with loading():
+            api = api_app(translator or Translator(), token=token)
+        log.info("The API is described at %sopenapi.json. Ctrl+C stops it.", listener.url)
+        announce(listener.url)
+        listener.run(api)
 
 
 def api_app(translator: Translator, *, token: str | None = None) -> FastAPI:

@@ -1,7 +1,7 @@
 """The review page as an app: its files, the data that it opens with, and its downloads."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -14,16 +14,17 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from yiming.decisions.log import login_name
-from yiming.formats import write_table
+from yiming.formats import check_output, write_table
 from yiming.formats.files import AnyPath
 from yiming.maps import web
 from yiming.maps.paper import USUAL_PAGES
+from yiming.progress import log
 from yiming.review.edition import PlaceFile
-from yiming.review.session import Review, open_review
+from yiming.review.session import Review, decisions_path, open_review
 from yiming.review.spreadsheets import queue_table
 from yiming.review.termbases import TermFormat, export_terms
 from yiming.server import views
-from yiming.server.hosting import guarded_app, loading
+from yiming.server.hosting import Listener, guarded_app, loading
 from yiming.server.review_map import MapOptions, ReviewMap
 from yiming.server.routes import SharedReview, add_review_routes
 from yiming.translator import Translator
@@ -38,6 +39,35 @@ Download = Literal[
     "reviewed.csv", "reviewed.xlsx", "reviewed.geojson", "reviewed.gpkg",
     "queue.xlsx", "glossary.csv", "glossary.tbx", "glossary.tmx", "pairs.tsv",
 ]  # fmt: skip
+
+
+def serve_review(
+    file: PlaceFile | AnyPath,
+    decisions: AnyPath | None = None,
+    translator: Translator | None = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8321,
+    token: str | None = None,
+    map_options: MapOptions = _WHOLE_MAP,
+    announce: Callable[[str], object] = print,
+) -> None:
+    """Serve the review page for a file of places until Ctrl+C. `announce` is given its link.
+
+    >>> serve_review("examples/lakeside.geojson", "town.sqlite")  # doctest: +SKIP
+    http://127.0.0.1:8321/
+    """
+    path = PlaceFile.of(file).path
+    decisions = decisions_path(path, decisions)
+    check_output(decisions, [path])
+    with (
+        Listener(host, port, token) as listener,
+        opened_page(file, decisions, translator, token=token, map_options=map_options) as page,
+    ):
+        log.info("Decisions are saved in %s as you make them. Ctrl+C stops the page.", decisions)
+        log.info("yiming map draws the file with them, and yiming review -o writes it with them.")
+        announce(listener.sign_in_url)
+        listener.run(page)
 
 
 @contextmanager

@@ -15,7 +15,11 @@ from yiming.review.session import Review
 
 
 class MapOptions(NamedTuple):
-    """The options of `yiming map` that decide what the map shows and which labels are printed."""
+    """The options of `yiming map` that decide what the map shows and which labels are printed.
+
+    >>> MapOptions(SheetOptions(page="A2"), without=["business"]).sheet.page
+    'A2'
+    """
 
     sheet: SheetOptions = SheetOptions()
     bbox: Bounds | None = None

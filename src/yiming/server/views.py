@@ -15,6 +15,7 @@ from yiming.maps.web import interned, search_tables
 from yiming.names.categories import category_of, group_of
 from yiming.names.decisions import Decision, Scope
 from yiming.names.records import Translation
+from yiming.names.words import name_key
 from yiming.review.session import Item, Review
 from yiming.review.shared_words import SharedWord
 
@@ -88,6 +89,8 @@ def changes(review: Review, after: int, browser: str) -> Json:
 def detail(review: Review, number: int) -> Json:
     item, link = review.item(number), review.link(number)
     return {
+        "revision": review.revision,
+        **_summaries(review, [item]),
         "rows": len(review.features[number]),
         "id": item.place.id,
         "choices": review.choices(number),
@@ -130,7 +133,7 @@ def word_detail(review: Review, text: str) -> Json:
     records = [
         record
         for record in review.history(word.names[0])
-        if record.undoes or any(entry.scope is Scope.WORD for entry in record.names)
+        if record.undoes or any(name_key(entry.name) == name_key(text) for entry in record.names)
     ]
     return {
         "choices": review.words.choices(word),

@@ -139,7 +139,11 @@ class MapDecisions:
 
 
 def _is_same(old: Translation, draft: Translation) -> bool:
-    """The origin counts too: a name that lacks today's may have had that link rejected."""
+    """Whether an unmarked name is just today's draft.
+
+    The origins must agree too, because an old name that lacks today's origin may be the result of
+    an editor's rejecting that link.
+    """
     return old.name_zh == draft.name_zh and draft.origin in ("", old.origin)
 
 

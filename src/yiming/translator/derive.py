@@ -147,7 +147,7 @@ class Batch:
             self._results[row] = result
 
     def _link_texts(self, origins: list[int]) -> list[str]:
-        from yiming.decisions.origins import link_texts
+        from yiming.decisions.link_column import link_texts
 
         known = self._positions.geometries if self._positions else ()
         geometries = [known[row] if row < len(known) else None for row in origins]

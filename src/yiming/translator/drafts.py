@@ -207,7 +207,8 @@ class Drafts:
         first_origins = {row: self.first[self.link_of[row].origin] for row in followers}
         unchanged = self._redraft(sorted(followers), first_origins)
         for row in followers:
-            # Where this translator gives the draft again, its new answer needs no patching.
+            # If this translator cannot reproduce the draft, another engine or an editor wrote it,
+            # and only its borrowed part may be replaced.
             if unchanged[row].name_zh != self.first[row].name_zh:
                 fresh[row] = self._with_borrowed_part(row, origins[row], fresh[row])
         return {row: self.first[row] for row in kept} | fresh
@@ -215,7 +216,7 @@ class Drafts:
     def _redraft(
         self, rows: list[int], origins: Mapping[int, Translation]
     ) -> dict[int, Translation]:
-        """Translate `rows` anew. Copies of their origins follow them, as `origins` has them."""
+        """Translate `rows` anew, in one batch with their origins, whose Chinese is `origins`."""
         if not rows:
             return {}
         members, links = list(rows), []

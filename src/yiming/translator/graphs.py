@@ -34,7 +34,8 @@ def build_graph(
 ) -> Graph:
     """Link and translate a map, under the decisions on it and on the graph, and save the graph.
 
-    >>> graph = build_graph("town.gpkg", "town.ttl")  # doctest: +SKIP
+    >>> len(build_graph("examples/lakeside.geojson", "town.ttl").nodes)
+    60
     """
     translator, path = translator or Translator(), Path(target)
     if path.is_file() and path.stat().st_size and not is_graph(path):

@@ -107,7 +107,7 @@ export class Editor {
     const detail = await this.#store.ask(this.#store.pathOf(entry));
     if (turn !== this.#details || entry !== this.entry) return;
     this.detail = { ...detail, words: detail.words.map((summary) => this.#store.word(summary)) };
-    if (entry.names) this.#followEntry();
+    if (entry.names || this.#store.recheck(entry, detail)) this.#followEntry();
     this.#drawDetail();
     this.onDetail();
     await this.#fetchPreview();

@@ -9,7 +9,7 @@ const GLANCE_MILLISECONDS = 300;
 const UNSAVED_KEY = "yiming-unsaved";
 const HAN = /\p{Script=Han}/u;
 /** A word or number in another script, or a mark that no Chinese name is written with. */
-const NOT_CHINESE = /[\p{Script=Latin}\p{Nd}]+|[^\p{Script=Han}\s·（）()\-－—/／、]/gu;
+const NOT_CHINESE = /\p{Script=Latin}+|\p{Nd}+|[^\p{Script=Han}\s·（）()\-－—/／、]/gu;
 
 export class NameBox {
   entry;
@@ -111,7 +111,7 @@ export class NameBox {
     if (known.includes(text)) return undefined;
     if (!HAN.test(text)) return say("noChinese");
     const piecesOf = (name) => name.match(NOT_CHINESE) ?? [];
-    const allowed = new Set([this.entry.name, ...known].flatMap(piecesOf));
+    const allowed = new Set([this.entry.name.replace(/['’]s\b/g, ""), ...known].flatMap(piecesOf));
     const stray = piecesOf(text).find((piece) => !allowed.has(piece));
     return stray && say("strayText", stray);
   }

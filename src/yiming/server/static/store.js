@@ -57,6 +57,16 @@ export class Store {
     return Object.assign(this.#words.get(summary.name), summary);
   }
 
+  /**
+   * Take an item's state from its detail, and say if it differs. No change announces that when the
+   * server was started again with other drafts.
+   */
+  recheck(item, detail) {
+    if (detail.revision !== this.#revision || this.#saves) return false;
+    const { version } = item;
+    return Object.assign(item, this.#itemsOf(detail)[0]).version !== version;
+  }
+
   ask(path, body) {
     const caller = new URLSearchParams({ fingerprint: this.#fingerprint, after: this.#revision, browser: this.browser });
     return request(`api/${path}${path.includes("?") ? "&" : "?"}${caller}`, body);
