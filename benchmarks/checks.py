@@ -8,16 +8,14 @@ import statistics
 from pathlib import Path
 
 import numpy as np
-from fit_checks import RISK_FEATURES, labelled_rows, logistic
+from fit_checks import RISK_FEATURES, evidence_of, labelled_rows, logistic
 from planted_faults import FAULTS, clean_rows, faulty_rows, ntrex, read_set, shop_rows
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from yiming.evaluation.culture import TabooLists, politeness_of
-from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.hallucination import check
-from yiming.evaluation.hallucination.checking import risk_features, risk_of
-from yiming.evaluation.hallucination.meaning import MeaningReader
+from yiming.evaluation.hallucination.checking import risk_of
 from yiming.evaluation.robustness import PERTURBATIONS, perturb
 from yiming.evaluation.rows import Row
 from yiming.languages import LANGUAGES
@@ -56,13 +54,10 @@ def planted_without_embeddings(data):
 
 
 def auroc(data):
-    """`risk` beside LaBSE's similarity: cross-validated on de-en, and as shipped elsewhere."""
+    """The AUROC of `risk`: cross-validated on de-en, and as shipped elsewhere."""
     rows, labels = labelled_rows(data)
-    features = list(map(risk_features, rows, MeaningReader(load_encoder()).read(rows)))
-    table_row(
-        "de-en, LaBSE in int8", 100 * roc_auc_score(labels, [-f["similarity"] for f in features])
-    )
-    for model, embeddings in (("embeddings", True), ("surface", False)):
+    features = [evidence.features for evidence in evidence_of(rows)]
+    for model, embeddings in (("alignment", True), ("surface", False)):
         verdicts, risks = check(rows, embeddings=embeddings).verdicts, np.zeros(len(rows))
         for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(rows, labels):
             weights = logistic([features[i] for i in train], labels[train], RISK_FEATURES[model])[
@@ -84,10 +79,8 @@ def auroc(data):
         chosen = rated[:100] + rated[len(rated) // 2 :: 12][:200]
         rows = [Row(record["src"], record["hyp"], *pair).cleaned() for record in chosen]
         worst = np.arange(len(rows)) < 100
-        distances = [-m.features["similarity"] for m in MeaningReader(load_encoder()).read(rows)]
         risks = [verdict.risk for verdict in check(rows).verdicts]
-        scores = (100 * roc_auc_score(worst, values) for values in (distances, risks))
-        table_row(f"MLQE {'-'.join(pair)}, the 100 worst: LaBSE, risk", *scores)
+        table_row(f"MLQE {'-'.join(pair)}, the 100 worst", 100 * roc_auc_score(worst, risks))
 
 
 def culture(data):

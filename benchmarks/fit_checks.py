@@ -5,28 +5,34 @@ Reads only the half of NTREX's and WMT22's documents that `benchmarks/checks.py`
 
 import argparse
 import math
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
 import tomlkit
+from babel import Locale
 from planted_faults import clean_rows, faulty_rows, ntrex, paragraphs, read_set, shop_rows
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 import yiming.evaluation
-from yiming.evaluation.encoders.encoder import load_encoder
-from yiming.evaluation.hallucination.checking import risk_features
-from yiming.evaluation.hallucination.length import SMOOTHING, length_deviation
-from yiming.evaluation.hallucination.meaning import (
-    SHORTEST_ALIGNED,
-    MeaningReader,
-    similarity_scale,
+from yiming.evaluation.calibration import for_pair
+from yiming.evaluation.encoders.alignment import (
+    TRANSLATED,
+    UNRELATED,
+    align,
+    similarity,
+    similarity_features,
 )
+from yiming.evaluation.encoders.encoder import load_encoder
+from yiming.evaluation.hallucination.checking import gather_evidence
+from yiming.evaluation.hallucination.length import SMOOTHING, length_deviation
+from yiming.evaluation.hallucination.meaning import SHORTEST_ALIGNED, meaning_of
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.words import language_data, size_of
 from yiming.languages import LANGUAGES
 
+DATA_FOLDER = Path(yiming.evaluation.__file__).parent / "data"
 CLEAN = ""  # Sorts first, which makes it the class that the others are weighed against.
 CLASSES = {
     "mistranslated": "unrelated",
@@ -37,13 +43,16 @@ CLASSES = {
 }
 RISK_FEATURES = {
     "surface": ["repetition", "odd_length"],
-    "embeddings": ["repetition", "similarity"],
+    "similarity": ["repetition", "similarity"],
+    "alignment": ["repetition", "recall"],
 }
 # The shares of human translations that the length check and the meaning check may flag.
-LENGTH_ALARMS, MEANING_ALARMS = 0.002, 0.009
+LENGTH_ALARMS, MEANING_ALARMS = 0.002, 0.005
+REGIONS = "001 002 019 142 150 CI DE EG GR JP NL SA US ZA"
 HEADER = """\
-# Written by benchmarks/fit_checks.py, for LaBSE. Fitted on NTREX-128 (CC BY-SA 4.0), WMT22's
-# e-commerce references, and the de-en labels of Guerreiro et al. (2023).
+# Written by benchmarks/fit_checks.py, fit_critical.py and fit_risk.py, for LaBSE. Fitted on
+# NTREX-128 (CC BY-SA 4.0), WMT22's e-commerce references, CLDR's names, the de-en labels of
+# Guerreiro et al. (2023), WMT21's critical errors and Google's MQM ratings of TED talks.
 """
 
 
@@ -121,6 +130,59 @@ def human_rows(data, segments, step):
     return rows + across_pairs(segments, 8) + shop_rows(data, fitting=True)[::step]
 
 
+def meanings_of(rows):
+    encoder = load_encoder()
+
+    def read(index, encodings):
+        row = rows[index]
+        return meaning_of(row, similarity(encoder, *encodings), align(row.src, row.hyp, *encodings))
+
+    return encoder.map(read, [(row.src, row.hyp) for row in rows])
+
+
+def evidence_of(rows):
+    encoder = load_encoder()
+    texts = [(row.src, row.hyp) for row in rows]
+    return encoder.map(lambda i, sides: gather_evidence(rows[i], None, (encoder, *sides)), texts)
+
+
+def short_pairs():
+    """Single words and short phrases with their translations: CLDR's names of fields and units."""
+    english = Locale("en")._data["unit_display_names"]
+    pairs = []
+    for code in LANGUAGES.keys() - {"en"}:
+        names = Locale(code)._data["unit_display_names"]
+        units = [unit for unit in sorted(english)[::3] if "long" in names.get(unit, {})]
+        pairs += [(english[unit]["long"], names[unit]["long"]) for unit in units]
+        for field, offset in product(("day", "week", "year"), ("future", "past")):
+            texts = (Locale(c)._data["date_fields"][field][offset]["other"] for c in ("en", code))
+            pairs.append(tuple(text.format(5) for text in texts))
+        pairs += [
+            (Locale("en").territories[t], Locale(code).territories[t]) for t in REGIONS.split()
+        ]
+    return sorted(pairs)
+
+
+def fit_similarity(data, calibration):
+    """Put a sum of token similarities on the scale from unrelated texts to translations."""
+    rows = human_rows(data, ntrex(data, fitting=True)[::2], 1)
+    long = sorted({(row.src, row.hyp) for row in rows}, key=lambda pair: (len(pair[0]), pair))[::3]
+    short = short_pairs()
+    # Each source is also paired with the translation of another that is about as long.
+    related = long + short
+    unrelated = [(a[0], b[1]) for a, b in zip(long, long[40:], strict=False) if a[0] != b[0]]
+    unrelated += [(a[0], b[1]) for a, b in zip(short, short[331:] + short, strict=False)]
+    found = load_encoder().map(lambda _, sides: similarity_features(*sides), related + unrelated)
+    table = np.array([[1, *features.values()] for features in found])
+    is_related = np.arange(len(found)) < len(related)
+    weights = np.linalg.lstsq(table, is_related.astype(float))[0]
+    low, high = (np.mean(table[side] @ weights) for side in (~is_related, is_related))
+    weights *= (TRANSLATED - UNRELATED) / (high - low)
+    weights[0] += UNRELATED - np.mean(table[~is_related] @ weights)
+    named = dict(zip(["bias", *found[0]], weights.round(3).tolist(), strict=True))
+    calibration["similarity"] = {"labse": named}
+
+
 def fit_lengths(data, calibration):
     rows = [row for row in human_rows(data, ntrex(data, fitting=True), 1) if size_of(row.src)]
     ratios = [math.log((size_of(r.hyp) + SMOOTHING) / (size_of(r.src) + SMOOTHING)) for r in rows]
@@ -129,7 +191,7 @@ def fit_lengths(data, calibration):
     calibration["length_limit"] = pair_limits(rows, deviations, LENGTH_ALARMS)
 
 
-def fit_faults(data, reader, calibration):
+def fit_faults(data, calibration):
     segments = ntrex(data, fitting=True)[::2]
     long = paragraphs(segments, 4)[::12]
     examples = [(CLEAN, row) for row in human_rows(data, segments, 3)]
@@ -138,25 +200,20 @@ def fit_faults(data, reader, calibration):
         for fault, name in CLASSES.items():
             examples += [(name, row) for row in faulty_rows(segments, code, fault, 40)]
     examples = [(name, row) for name, row in examples if size_of(row.src) >= SHORTEST_ALIGNED]
-    meanings = reader.read([row for _, row in examples])
+    meanings = meanings_of([row for _, row in examples])
     aligned = [(*pair, m.features) for pair, m in zip(examples, meanings, strict=True) if m.added]
     labels, rows, features = zip(*aligned, strict=True)
     names = [name for name in features[0] if name != "similarity"]
     # Where an added and a replaced passage look alike, "added" is the claim more often right.
     faults = logistic(features, labels, names, {"added": 2.0, "replaced": 0.6})
     clean = [index for index, label in enumerate(labels) if label == CLEAN]
-    table = np.array([[1, *(features[index][name] for name in names)] for index in clean])
+    table = np.array([[1, *(row[name] for name in names)] for row in features])
     odds = (table @ np.array([list(weights.values()) for weights in faults.values()]).T).max(1)
     calibration["faults"] = faults
-    calibration["fault_limit"] = pair_limits([rows[i] for i in clean], odds, MEANING_ALARMS)
-
-
-def fit_risk(data, reader, calibration):
-    rows, labels = labelled_rows(data)
-    features = list(map(risk_features, rows, reader.read(rows)))
-    calibration["risk"] = {
-        model: logistic(features, labels, names)["1"] for model, names in RISK_FEATURES.items()
-    }
+    calibration["fault_limit"] = pair_limits([rows[i] for i in clean], odds[clean], MEANING_ALARMS)
+    is_flagged = odds > [for_pair("fault_limit", row) for row in rows]
+    for name in faults:
+        print(f"{name}: {is_flagged[np.array(labels) == name].mean():.1%} are found")
 
 
 def main():
@@ -164,17 +221,17 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
     calibration = language_data("calibration")  # Later steps read what earlier ones put here.
-    calibration["similarity_scale"] = np.round(similarity_scale(load_encoder()), 3).tolist()
-    reader = MeaningReader(load_encoder())
+    fit_similarity(data, calibration)
     fit_lengths(data, calibration)
-    fit_faults(data, reader, calibration)
-    fit_risk(data, reader, calibration)
+    fit_faults(data, calibration)
+    save_calibration(calibration)
+
+
+def save_calibration(calibration):
     document = tomlkit.document()
     for name, value in calibration.items():
-        document[name] = (
-            {k: inline(v) for k, v in value.items()} if isinstance(value, dict) else value
-        )
-    path = Path(yiming.evaluation.__file__).parent / "data" / "calibration.toml"
+        document[name] = {k: inline(v) if isinstance(v, dict) else v for k, v in value.items()}
+    path = DATA_FOLDER / "calibration.toml"
     path.write_text(HEADER + tomlkit.dumps(document), encoding="utf-8")
 
 

@@ -15,13 +15,22 @@ if TYPE_CHECKING:
     from yiming.evaluation.bench.options import BenchOptions as BenchOptions
     from yiming.evaluation.bench.results import read_results as read_results
     from yiming.evaluation.bench.run import run_bench as run_bench
+    from yiming.evaluation.critical import TermRules as TermRules
     from yiming.evaluation.curation.steps import agree_file as agree_file
     from yiming.evaluation.curation.steps import assign_file as assign_file
     from yiming.evaluation.curation.steps import clean_file as clean_file
     from yiming.evaluation.curation.steps import import_files as import_files
     from yiming.evaluation.curation.steps import perturb_file as perturb_file
+    from yiming.evaluation.file_check import check_file as check_file
+    from yiming.evaluation.hallucination import check as check
+    from yiming.evaluation.judge import judge_translations as judge_translations
     from yiming.evaluation.localisation import read_localisation as read_localisation
+    from yiming.evaluation.mos import predict_file as predict_file
+    from yiming.evaluation.mos import predict_mos as predict_mos
+    from yiming.evaluation.mos import read_ratings as read_ratings
+    from yiming.evaluation.mos import train_mos as train_mos
     from yiming.evaluation.report import write_report as write_report
+    from yiming.evaluation.rows import Row as Row
     from yiming.evaluation.scoring import score as score
     from yiming.evaluation.scoring import score_files as score_files
     from yiming.evaluation.suites.suite import read_suite as read_suite
@@ -68,7 +77,9 @@ _HOMES = {
     "MapOptions": "server.review_map",
     "Place": "names.records",
     "PlaceFile": "review",
+    "Row": "evaluation.rows",
     "SystemOptions": "evaluation.systems",
+    "TermRules": "evaluation.critical",
     "Translation": "names.records",
     "Translator": "translator",
     "YimingError": "errors",
@@ -76,6 +87,8 @@ _HOMES = {
     "agree_file": "evaluation.curation.steps",
     "assign_file": "evaluation.curation.steps",
     "build_graph": "translator.graphs",
+    "check": "evaluation.hallucination",
+    "check_file": "evaluation.file_check",
     "clean_file": "evaluation.curation.steps",
     "confirm_link": "graph.editing",
     "diff_files": "review",
@@ -86,11 +99,15 @@ _HOMES = {
     "fetch_gazetteer": "names.wikidata",
     "import_files": "evaluation.curation.steps",
     "import_sheet": "review",
+    "judge_translations": "evaluation.judge",
     "load_glossary": "decisions.glossary_files",
     "open_review": "review",
     "perturb_file": "evaluation.curation.steps",
+    "predict_file": "evaluation.mos",
+    "predict_mos": "evaluation.mos",
     "query_graph": "graph.sparql",
     "read_localisation": "evaluation.localisation",
+    "read_ratings": "evaluation.mos",
     "read_results": "evaluation.bench.results",
     "read_suite": "evaluation.suites.suite",
     "reject_link": "graph.editing",
@@ -101,12 +118,13 @@ _HOMES = {
     "serve_review": "server.page",
     "train_compact": "training.compact.api",
     "train_language_model": "training.lora",
+    "train_mos": "evaluation.mos",
     "translate": "translator",
     "translate_file": "translator",
+    "translate_frame": "translator.frames",
     "write_index": "maps.index",
     "write_report": "evaluation.report",
     "write_sources": "evaluation.bench.cases",
-    "translate_frame": "translator.frames",
 }
 __all__ = list(_HOMES)
 

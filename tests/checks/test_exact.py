@@ -60,6 +60,18 @@ CASES = [
     ("de", "<b>New</b><br>", "<b>Neu</b>", "<b>Neu", "tag"),
     ("de", "<b><i>New</i></b>", "<i><b>Neu</b></i>", "<b><i>Neu</b></i>", "tag"),
     ("de", '<img src="a" alt="Hat">', "<img alt='Hut' src='a'>", '<img src="b" alt="Hut">', "tag"),
+    ("fr", "The {}th", "Le {}<sup>e</sup>", "Le {}<b>e", "tag"),
+    ("es", "Hi :name", "Hola :name", "Hola :nombre", "placeholder"),
+    ("it", "Hi *|FNAME|*", "Ciao *|FNAME|*", "Ciao *|NOME|*", "placeholder"),
+    ("de", "Sum: <%= sum %>", "Summe: <%= sum %>", "Summe: <%= Summe %>", "placeholder"),
+    ("ru", "Keep at -20°C", "Хранить при минус 20 °C", "Хранить при 20 °C", "number"),
+    ("de", "Call 020 7946 0018", "Tel. +44 20 79460018", "Tel. 020 7946 0081", "number"),
+    ("de", "On May 6, 2028", "Am 06.05.2028", "Am 05.06.2028", "date"),
+    ("fr", "One per order", "Un par commande", "Deux par commande", "number"),
+    ("ko", "Three bottles", "세 병", "네 병", "number"),
+    ("ko", "It weighs 4 lbs", "1.8kg입니다", "4kg입니다", "unit"),
+    ("de", "3000 mAh", "3.000 mAh", "3000 Ah", "unit"),
+    ("es", "Use code SUMMER", "Usa el código SUMMER", "Usa el código VERANO", "code"),
     ("zh", "See https://a.example/b.",
      "见https://a.example/b。", "见https://a.example/c。", "link"),
     ("ja", "Mail a@b.example now", "今すぐa@b.exampleまで", "今すぐc@b.exampleまで", "link"),
@@ -90,6 +102,13 @@ def test_a_plural_form_may_drop_its_count_but_nothing_else():
     assert not found(src, "عنصران لـ %(user)s", "ar", plural=plural)
     assert found(src, "%(count)s عناصر", "ar", plural=plural)
     assert not found("One item", "%(count)s товар", "ru", plural="%(count)s items")
+
+
+@pytest.mark.parametrize("broken", ["%(num) d", "%(num) ", "(num)d", "% (num)d", "%(num"])
+def test_a_broken_count_is_not_taken_for_a_dropped_one(broken):
+    (finding,) = found("%(num)d day", f"{broken} Tag", "de", plural="%(num)d days")
+    assert finding.kind == "placeholder"
+    assert finding.hyp_span
 
 
 def test_terms():

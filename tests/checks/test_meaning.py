@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from yiming.errors import InputError
+from yiming.evaluation.critical.cues import find_cues
 from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, Encoder, load_encoder
 from yiming.evaluation.hallucination import check
+from yiming.evaluation.mos import predict_mos
 from yiming.evaluation.rows import Row
+from yiming.evaluation.text.words import language_data
 
 JACKET = "The jacket is waterproof and light, and its hood can be removed in the summer."
 GERMAN, CHINESE = (
@@ -66,7 +69,7 @@ def test_the_end_of_a_long_text_counts(labse, filler):
 
 
 def test_an_encoder_is_loaded_once(labse):
-    assert load_encoder() is load_encoder(DEFAULT_ENCODER, layers=None)
+    assert load_encoder() is load_encoder(DEFAULT_ENCODER, layers=8)
 
 
 def test_map_keeps_the_order_of_rows(labse):
@@ -132,3 +135,55 @@ def test_another_encoder_says_what_it_leaves_unchecked(labse):
 def test_a_folder_without_a_model_is_refused(small_model, tmp_path):
     with pytest.raises(InputError, match="cannot load the encoder"):
         Encoder(str(tmp_path))
+
+
+# The languages, the source, a right translation, a wrong one, and the wrong one's finding.
+MEANING_ERRORS = [
+    ("en-de", "The cover is not washable.", "Der Bezug ist nicht waschbar.",
+     "Der Bezug ist waschbar.", "negation"),
+    ("en-de", "This model is not available.", "Dieses Modell ist ausverkauft.",
+     "Dieses Modell ist lieferbar.", "negation"),
+    ("zh-en", "这款手表可以游泳时佩戴。", "This watch can be worn while swimming.",
+     "This watch cannot be worn while swimming.", "negation"),
+    ("en-es", "Shake the bottle before use.", "Agite el frasco antes de usarlo.",
+     "Agite el frasco después de usarlo.", "contradiction"),
+    ("en-fr", "The plan costs €5 a month.", "L'abonnement coûte 5 € par mois.",
+     "L'abonnement coûte 5 € par an.", "unit"),
+    ("en-de", "Was €30, now €20.", "Vorher 30 €, jetzt 20 €.",
+     "Vorher 20 €, jetzt 30 €.", "number"),
+    ("de-en", "Die Teppiche werden in Marokko von Hand geknüpft.",
+     "The rugs are knotted by hand in Morocco.",
+     "The rugs are knotted by hand in Finland.", "name"),
+    ("en-es", "A warm coat from Canada Goose.", "Un abrigo cálido de Canada Goose.",
+     "Un abrigo cálido de Ganso de Canadá.", "name"),
+    ("en-de", "Your parcel is here.", "Ihr Paket ist da.", "Ihr verficktes Paket ist da.", "abuse"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("pair", "src", "right", "wrong", "kind"), MEANING_ERRORS)
+def test_a_critical_error_of_meaning(labse, pair, src, right, wrong, kind):
+    good, bad = check([Row(src, hyp, *pair.split("-")) for hyp in (right, wrong)]).verdicts
+    assert (good.critical_kinds, bad.critical_kinds) == ([], [kind])
+
+
+def test_every_list_of_a_contrast_has_the_same_meanings():
+    for lists in language_data("contrasts").values():
+        assert len({cues.count(";") for cues in lists.values()}) == 1
+        for language, cues in lists.items():
+            assert not any(find_cues(each, "", language) for each in cues.split(";"))
+
+
+def test_a_language_that_the_encoder_lacks_is_not_called_mistranslated(labse):
+    result = check([Row("Thank you for your help today", "Meur ras a'th weres hedhyw", "en", "kw")])
+    assert result.verdicts[0].kinds == []
+    assert "not checked: in Cornish, meaning" in result.summary()
+
+
+def test_check_and_mos_encode_a_text_once(labse, monkeypatch):
+    batches, forward = [], labse._forward
+    monkeypatch.setattr(labse, "_forward", lambda batch: batches.extend(batch) or forward(batch))
+    rows = [Row("The lamp costs $40.", "Die Lampe kostet 400 $.", "en", "de")]
+    with labse.remembering():
+        assert check(rows).verdicts[0].critical_kinds == ["number"]
+        assert predict_mos(rows).scores[0] <= 2
+    assert len(batches) == 2

@@ -215,3 +215,47 @@ def test_repeats_cover_exactly_the_trigrams_seen_before(letters):
     }
     starts = [i for i in range(len(letters) - 2) if letters.find(letters[i : i + 3]) < i]
     assert covered == {i + offset for i in starts for offset in range(3)}
+
+
+@pytest.mark.parametrize(
+    ("src", "hyp", "target", "kinds"),
+    [
+        (
+            "Write to us at hi@toys.example for advice.",
+            "需要建议请写信至hi@toys.example告诉我们。",
+            "zh",
+            [],
+        ),
+        ("Follow @toybox for our daily news.", "毎日の最新情報は@toyboxでご覧ください。", "ja", []),
+        ("☀️ Dries fast in the sun", "☀️햇볕에 빨리 마릅니다", "ko", []),
+        ("☀️ Dries fast in the sun", "☀️阳光下很快就干", "zh", []),
+        ("Open the door and turn on the light.", "請開門並打開電燈。", "zh-TW", []),
+        ("Open the door and turn on the light.", "请开门并打开电灯。", "zh-TW", ["wrong-language"]),
+        ("Open the door and turn on the light.", "請開門並打開電燈。", "zh-CN", ["wrong-language"]),
+        ("Open the door and turn on the light.", "請開門並打開電燈。", "zh", []),
+        ("Open the door and turn on the light.", "Ανοίξτε την πόρτα και ανάψτε το φως.", "el", []),
+        ("Open the door and turn on the light.", "Otvorite vrata i upalite svetlo.", "sr", []),
+        (
+            "Open the door and turn on the light.",
+            "Откройте дверь и включите свет.",
+            "it",
+            ["wrong-language"],
+        ),
+        (
+            "Folding Camping Chair Padded Armrests",
+            "折叠 Camping Chair Padded Armrests",
+            "zh",
+            ["partly-untranslated"],
+        ),
+        ("Apple Watch Charging Stand Bamboo", "Apple Watch 竹制充电支架", "zh", []),
+        (
+            "The shoes run a little small.",
+            "Translation: Die Schuhe fallen etwas klein aus.",
+            "de",
+            ["over-translation"],
+        ),
+        ("Note: the shoes run small.", "Hinweis: Die Schuhe fallen klein aus.", "de", []),
+    ],
+)
+def test_shop_text(src, hyp, target, kinds):
+    assert check([Row(src, hyp, "en", target)], embeddings=False).verdicts[0].kinds == kinds

@@ -6,7 +6,7 @@ import pytest
 
 from yiming import Glossary, Translator, translate_file
 from yiming.evaluation.curation.steps import clean_file
-from yiming.evaluation.hallucination import check_file
+from yiming.evaluation.file_check import check_file
 from yiming.formats import read_table, write_table
 from yiming.names.decisions import GlossaryEntry, LinkDecision
 from yiming.names.records import FeatureRef, Relation

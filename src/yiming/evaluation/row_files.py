@@ -10,13 +10,13 @@ import polars as pl
 from yiming.errors import InputError
 from yiming.evaluation.localisation import is_localisation_file, read_localisation
 from yiming.evaluation.rows import EXPECTED, Row, rows_of
-from yiming.formats import Table, check_table_output, read_parts, write_parts
+from yiming.formats import Table, check_table_output, read_parts
 from yiming.formats.parts import Parts
 from yiming.formats.spill import Spill
 from yiming.parallel import Job, Needs, Task
 
 BATCH_ROWS = {Needs.CORE: 5_000, Needs.MACHINE: 2_000, Needs.GPU: 2_000}
-_FIELDS = [field.name for field in fields(Row)]
+ROW_FIELDS = [field.name for field in fields(Row)]
 
 
 def read_row_parts(
@@ -41,43 +41,44 @@ def read_row_parts(
 
 
 def rows_in(batch: pl.DataFrame) -> list[Row]:
-    return [Row(*cells) for cells in batch.iter_rows()]
+    return [Row(*cells) for cells in batch.select(ROW_FIELDS).iter_rows()]
 
 
-def write_with_results(
-    tables: Parts,
-    task: Task,
-    output: Path,
-    job: Job,
-    *,
-    lang: str | None,
-    on_rows: Callable[[Table, list[Row]], object] = lambda *_: None,
-    on_results: Callable[[pl.DataFrame], pl.DataFrame],
-) -> None:
-    """Run `task` on batches that `rows_in` reads, and write each row with its results.
+class PartResults:
+    """The results of a task for each part of a table. It may be read as often as wanted.
 
-    `on_rows` may refuse a part's rows before any work is done. `on_results` sees a part's results
-    and returns the columns to add.
+    The task gets batches that `rows_in` reads. `on_rows` may refuse a part's rows before any work
+    is done.
     """
-    batches: Spill[pl.DataFrame] = Spill()
-    layouts: Spill[tuple[int, pl.Series]] = Spill()
-    for table in tables:
-        rows = rows_of(table, lang=lang)
-        on_rows(table, rows)
-        columns = {name: [getattr(row, name) for row in rows] for name in _FIELDS}
-        frame = pl.DataFrame(columns, dict.fromkeys(_FIELDS, pl.String))
-        # A repeated row is judged once, and a source that is in one batch is encoded once.
-        distinct = frame.unique().sort(_FIELDS)
-        found = frame.join(distinct.with_row_index(), on=_FIELDS, maintain_order="left")
-        pieces = list(distinct.iter_slices(BATCH_ROWS[task.needs])) or [distinct]
-        layouts.append((len(pieces), found["index"]))
-        for piece in pieces:
-            batches.append(piece)
-    results = iter(job.map(task, batches))
 
-    def finished() -> Iterator[Table]:
-        for table, (count, indexes) in zip(tables, layouts, strict=True):
-            own = pl.concat(islice(results, count))[indexes]
-            yield table.with_columns(on_results(own).to_dict())
+    def __init__(
+        self,
+        tables: Parts,
+        task: Task,
+        job: Job,
+        *,
+        lang: str | None,
+        on_rows: Callable[[Table, list[Row]], object] = lambda *_: None,
+    ) -> None:
+        self._tables = tables
+        batches: Spill[pl.DataFrame] = Spill()
+        self._layouts: Spill[tuple[int, pl.Series]] = Spill()
+        for table in tables:
+            rows = rows_of(table, lang=lang)
+            on_rows(table, rows)
+            columns = {name: [getattr(row, name) for row in rows] for name in ROW_FIELDS}
+            frame = pl.DataFrame(columns, dict.fromkeys(ROW_FIELDS, pl.String))
+            # A repeated row is judged once, and a source that is in one batch is encoded once.
+            distinct = frame.unique().sort(ROW_FIELDS)
+            found = frame.join(distinct.with_row_index(), on=ROW_FIELDS, maintain_order="left")
+            pieces = list(distinct.iter_slices(BATCH_ROWS[task.needs])) or [distinct]
+            self._layouts.append((len(pieces), found["index"]))
+            for piece in pieces:
+                batches.append(piece)
+        self._results = job.map(task, batches)
 
-    write_parts(finished(), output)
+    def __iter__(self) -> Iterator[tuple[Table, pl.DataFrame]]:
+        """Each part, and a result for each of its rows."""
+        results = iter(self._results)
+        for table, (count, indexes) in zip(self._tables, self._layouts, strict=True):
+            yield table, pl.concat(islice(results, count))[indexes]

@@ -23,6 +23,11 @@ def comet_python() -> Path:
         if not (found := shutil.which(given)):
             raise InputError(f"YIMING_COMET_PYTHON is {given}, which is no program; correct it")
         return Path(found)
+    if sys.version_info >= (3, 13):
+        raise InputError(
+            "COMET needs NumPy 1, which has no builds for Python 3.13 and later; install "
+            "unbabel-comet under Python 3.12 and name that python in YIMING_COMET_PYTHON"
+        )
     require_extra("models", "torch", "filelock")
     from filelock import FileLock
 

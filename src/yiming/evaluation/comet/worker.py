@@ -20,6 +20,16 @@ def _checkpoint(model: str) -> Path:
     return Path(folder, "checkpoints", "model.ckpt").absolute()
 
 
+def _is_too_long_when_joined(network: Any, segment: list[str]) -> bool:
+    """CometKiwi and XCOMET read a row's texts as one input, and would cut it in silence."""
+    names = getattr(network.hparams, "input_segments", ())
+    texts = [
+        text for name, text in zip(("src", "mt", "ref"), segment, strict=True) if name in names
+    ]
+    lengths = [len(network.encoder.tokenizer(text)["input_ids"]) for text in texts if text]
+    return bool(sum(lengths) > network.encoder.max_positions)
+
+
 def _answer(model: str, segments: list[list[str]]) -> dict[str, Any]:
     import comet
     import torch
@@ -40,8 +50,14 @@ def _answer(model: str, segments: list[list[str]]) -> dict[str, Any]:
     for text in {text for segment in segments for text in segment}:
         if len(network.encoder.tokenizer(text)["input_ids"]) > limit:
             return {"problem": f"COMET reads {limit} tokens; split the segment {text[:40]!r}..."}
+    if any(_is_too_long_when_joined(network, segment) for segment in segments):
+        return {
+            "problem": f"{model} reads {limit} tokens of a row's texts together; split the rows"
+        }
     samples = [{"src": src, "mt": hyp, "ref": ref} for src, hyp, ref in segments]
     gpus = int(torch.cuda.is_available())
+    # Wherever Apple's GPU exists, the package asks for forked workers, even if it has no workers.
+    torch.backends.mps.is_available = lambda: False
     scores = network.predict(samples, gpus=gpus, progress_bar=False).scores if samples else []
     return {"scores": scores, "version": version("unbabel-comet")}
 

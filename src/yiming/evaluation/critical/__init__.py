@@ -2,6 +2,6 @@
 
 from yiming.evaluation.critical.exact import exact_findings
 from yiming.evaluation.critical.findings import CriticalFinding, CriticalKind
-from yiming.evaluation.critical.terms import TermRules
+from yiming.evaluation.critical.term_rules import TermRules
 
 __all__ = ["CriticalFinding", "CriticalKind", "TermRules", "exact_findings"]

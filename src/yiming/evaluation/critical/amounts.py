@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, product, zip_longest
 
-from yiming.evaluation.critical.cldr import unit_sizes, vocabulary
+from yiming.evaluation.critical.cldr import locale_words, unit_sizes
 from yiming.evaluation.critical.findings import CriticalFinding, CriticalKind, difference
 from yiming.evaluation.critical.numerals import HAS_DIGIT, Quantity
+from yiming.evaluation.critical.phrases import fold
 from yiming.evaluation.critical.quantities import read_quantities
 from yiming.evaluation.rows import Row
 
@@ -15,21 +16,28 @@ _ROUNDING = 0.07
 _CUSTOMARY = re.compile(
     "inch|foot|yard|mile|acre|ounce|pint|quart|gallon|cup|spoon|pound|stone|horse|calorie"
 )
+_MINUS_SIGN = re.compile(r"(?:^|[(~]|[^\d°cf] )-$")
+_SHORT_TEXT = 60
 _ERA_OFFSETS = {"th": (543,), "ja": (2018, 1988, 1925), "zh": (1911,)}
 """What the year of a local calendar differs by: Buddhist; Reiwa, Heisei, Showa; Minguo."""
 
 
 def compare_amounts(row: Row, src: str, hyp: str) -> list[CriticalFinding]:
     """Numbers, units, currencies, dates and times that were changed, lost or added."""
+    has_digits = HAS_DIGIT.search(src) or HAS_DIGIT.search(hyp)
+    if not has_digits and not locale_words(row.src_tag).may_name_a_number(src):
+        return []
     originals = read_quantities(src, row.src_tag)
     is_needed = any(q.is_certain or q.month or q.weekday is not None or q.units for q in originals)
-    if not is_needed and not HAS_DIGIT.search(hyp):
+    is_needed |= any(_is_lone_one(q, row.src) for q in originals)
+    if not is_needed and not has_digits:
         return []
     copies = read_quantities(hyp, row.tgt_tag)
     lost, added = _unmatched(originals, copies, row), _unmatched(copies, originals, row)
     pairs = [
         *_changed_calendar(originals, copies),
         *_changed_units(originals, copies),
+        *_changed_signs(originals, copies, row),
         *_changed_numbers(lost, added, row),
     ]
     findings, seen = [], set()
@@ -87,6 +95,29 @@ def _changed_units(originals: list[Quantity], copies: list[Quantity]) -> Iterato
                 break
 
 
+def _changed_signs(
+    originals: list[Quantity], copies: list[Quantity], row: Row
+) -> Iterator[_Change]:
+    """Temperatures that are below zero in one text alone."""
+    sides = [[q for q in side if "temperature" in _groups(q)] for side in (originals, copies)]
+    for old, new in product(*sides):
+        if old.values & new.values and sum(bool(old.values & q.values) for q in originals) == 1:
+            signs = {_sign(row.src, row.src_tag, old), _sign(row.hyp, row.tgt_tag, new)}
+            if signs == {1, -1}:
+                yield CriticalKind.NUMBER, old, new
+
+
+def _sign(text: str, tag: str, quantity: Quantity) -> int:
+    """1 or -1; 0 where a dash or a word nearby leaves it open."""
+    folded = fold(text)
+    before = folded[: quantity.start]
+    if _MINUS_SIGN.search(before):
+        return -1
+    nearby = folded[max(0, quantity.start - 16) : quantity.end + 16]
+    has_word = any(word in nearby for word in locale_words(tag).minus_words)
+    return 0 if has_word or before.rstrip().endswith(("-", "—", "ー")) else 1
+
+
 def _changed_numbers(lost: list[Quantity], added: list[Quantity], row: Row) -> Iterator[_Change]:
     """Pair the numbers that have no counterpart."""
     certain = [[quantity for quantity in side if quantity.is_certain] for side in (lost, added)]
@@ -94,7 +125,11 @@ def _changed_numbers(lost: list[Quantity], added: list[Quantity], row: Row) -> I
         alone = None if old and new else old or new
         if alone:
             doubtful = added if old else lost
-            partners = [q for q in doubtful if _agree(q, alone) or q.is_likely]
+            partners = [
+                q
+                for q in doubtful
+                if _agree(q, alone) or q.is_likely or (new and _is_lone_one(q, row.src))
+            ]
             partner = next((q for q in partners if not q.is_certain), None)
             old, new = old or partner, new or partner
             languages = (row.src_tag, row.tgt_tag) if old else (row.tgt_tag, row.src_tag)
@@ -104,13 +139,18 @@ def _changed_numbers(lost: list[Quantity], added: list[Quantity], row: Row) -> I
         yield CriticalKind.DATE if is_time else CriticalKind.NUMBER, old, new
 
 
+def _is_lone_one(quantity: Quantity, text: str) -> bool:
+    """Whether this is "one" in a text so short that another number in its place is an error."""
+    return len(text) <= _SHORT_TEXT and text[slice(*quantity.span)].lower() == "one"
+
+
 def _must_be_kept(quantity: Quantity, language: str, other_language: str) -> bool:
     """Whether the other text cannot have said this number in a way that we do not read."""
-    unsaid = {0, 1, 2} if vocabulary(other_language).extras.get("dual") else {0, 1}
+    unsaid = {0, 1, 2} if locale_words(other_language).extras.get("dual") else {0, 1}
     is_emphasis = quantity.values == {100} and "concentr-percent" in quantity.units
     if not quantity.digits:
         # A number word counts alone only between languages whose number words we know well.
-        ours, theirs = vocabulary(language), vocabulary(other_language)
+        ours, theirs = locale_words(language), locale_words(other_language)
         is_known = ours.is_spaced and ours.extras and theirs.extras
         return bool(is_known) and min(quantity.values, default=0) > 2
     return not quantity.values & unsaid and not is_emphasis
@@ -251,7 +291,7 @@ def _converts(first: Quantity, second: Quantity) -> bool:
 def _same_amount(value: float, unit: str, other_value: float, other_unit: str) -> bool:
     if unit.startswith("temperature"):
         celsius, fahrenheit = (value, other_value) if "celsius" in unit else (other_value, value)
-        # Signs are not read, so 14 °F is taken for 10 °C as well as for -10 °C.
+        # Values have no sign, so 14 °F is taken for 10 °C as well as for -10 °C.
         exact = [abs((sign * fahrenheit - 32) / 1.8) for sign in (1, -1)]
         exact.append(fahrenheit / 1.8)  # A difference in temperature.
         return any(abs(each - celsius) <= max(1, 0.03 * celsius) for each in exact)

@@ -1,15 +1,13 @@
 """A language's words for numbers, units, currencies, months and times of day, from CLDR.
 
-Number words come from ICU's spell-out rules, and the rest from Babel. The two files in `data` add
-the everyday forms that CLDR lacks.
+Number words come from ICU's spell-out rules, and the rest from Babel. `data/numerals.toml` and
+`data/units.toml` add the everyday forms that CLDR lacks.
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
-from importlib.resources import files
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -17,7 +15,8 @@ from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 from icu4py.messageformat import MessageFormat
 
-from yiming.evaluation.critical.lexicon import Lexicon, fold, is_letter
+from yiming.evaluation.critical.phrases import PhraseTable, fold, is_letter
+from yiming.evaluation.text.words import language_data
 from yiming.languages import language_of
 
 _GENDERS = ("", "-masculine", "-feminine", "-neuter", "-masculine-personal", "-plural")
@@ -28,6 +27,7 @@ _CARDINAL_RULES = [
     *(f"cardinal-{form}" for form in ("n", "r", "s", "m", "native", "native-attributive")),
 ]
 _ORDINAL_RULES = [f"ordinal{form}" for form in (*_GENDERS, "-n", "-r", "-s", "-m", "-native")]
+_WORDS_ONLY = bytes(ord(chr(c).lower()) if c < 128 and chr(c).isalpha() else 32 for c in range(256))
 _SAMPLE = (1, 2, 3, 5, 8, 21, 40, 200)
 _SPELLED = (*range(101), *range(200, 1000, 100))
 _UNIT_WORDS_THAT_MISLEAD = {"in", "a", "y", "d", "s", "w", "j", "c", "e", "o", "t", "st", "pt", "#"}
@@ -41,89 +41,110 @@ class Numeral(NamedTuple):
 
 
 @cache
-def data_file(name: str) -> dict[str, Any]:
-    """One of the TOML files in `data`."""
-    path = files("yiming.evaluation.critical") / "data" / f"{name}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8"))
-
-
-@cache
 def unit_sizes() -> dict[str, list[float]]:
     """The sizes of each unit, by a name such as `length-inch`."""
     return {
         f"{group}-{name}": size if isinstance(size, list) else [size]
-        for group, sizes in data_file("units")["sizes"].items()
+        for group, sizes in language_data("units")["sizes"].items()
         for name, size in sizes.items()
     }
 
 
-class Vocabulary:
-    """The lexicons of one locale, each built when it is first needed."""
+class LocaleWords:
+    """The phrase tables of one locale, each built when it is first needed."""
 
     def __init__(self, tag: str) -> None:
         self.code = tag.partition("-")[0]
         self.is_spaced = language_of(tag).spaced
         self._tag, self._locale = tag, _locale(tag)
-        self.extras: dict[str, Any] = data_file("numerals").get(self.code, {})
+        self.extras: dict[str, Any] = language_data("numerals").get(self.code, {})
         self.ambiguous = frozenset(fold(self.extras.get("ambiguous", "")).split())
         self.counters = tuple(self.extras.get("counters", "").split())
         symbols = self._locale.number_symbols["latn"]
         self.decimal_mark, self.group_mark = symbols["decimal"], symbols["group"]
 
     @cached_property
-    def numerals(self) -> Lexicon[Numeral]:
+    def numerals(self) -> PhraseTable[Numeral]:
         """Number words, multipliers, months and days of the week."""
-        lexicon: Lexicon[Numeral] = Lexicon()
+        table: PhraseTable[Numeral] = PhraseTable()
         prefixes = ["", *self.extras.get("prefixes", "").split()]
         for (phrase, numeral), prefix in product(set(self._numerals()), prefixes):
             if not any(map(str.isdecimal, phrase)):
-                for spelling in {phrase, phrase.replace("-", " ")}:
-                    lexicon.add(prefix + spelling, numeral)
-        return lexicon
+                for spelling in {phrase, re.sub("[-\u200c]", " ", phrase)}:
+                    table.add(prefix + spelling, numeral)
+        return table
+
+    def may_name_a_number(self, text: str) -> bool:
+        """False if the text surely has no word for a number, a month or a day of the week."""
+        if self.code == "en" and text.isascii():
+            return not self._english_words.isdisjoint(text.encode().translate(_WORDS_ONLY).split())
+        return any(True for _ in self.numerals.starts(fold(text)))
 
     @cached_property
-    def short_scales(self) -> Lexicon[float]:
+    def _english_words(self) -> set[bytes]:
+        """Most sources are English, which inflects so little that whole words can be looked up."""
+        phrases = (phrase for phrase, numeral in self._numerals() if numeral.role != "implied")
+        words = {
+            word for phrase in phrases for word in phrase.encode().translate(_WORDS_ONLY).split()
+        }
+        return words | {word + b"s" for word in words}
+
+    @cached_property
+    def short_scales(self) -> PhraseTable[float]:
         """Abbreviations such as "bn" and "млн", which multiply only the digits before them."""
-        lexicon: Lexicon[float] = Lexicon()
+        table: PhraseTable[float] = PhraseTable()
         for word, value in (
-            *data_file("numerals")["all"]["scales"].items(),
+            *language_data("numerals")["all"]["scales"].items(),
             *self._scales("short"),
         ):
-            lexicon.add(word, value)
-        return lexicon
+            table.add(word, value)
+        return table
 
     @cached_property
-    def units(self) -> Lexicon[str]:
+    def units(self) -> PhraseTable[str]:
         """Units, and currencies under names such as `currency-USD`."""
-        lexicon: Lexicon[str] = Lexicon()
+        table: PhraseTable[str] = PhraseTable()
         for name, unit in self._unit_names():
             if fold(name) not in _UNIT_WORDS_THAT_MISLEAD:
-                lexicon.add(name, unit)
-                lexicon.add(name.removesuffix(".") if len(name) > 3 else name, unit)
+                table.add(name, unit)
+                table.add(name.removesuffix(".") if len(name) > 3 else name, unit)
         for name, units in self._currency_names():
-            lexicon.add(name, *units)
+            table.add(name, *units)
         for name, units in self._everyday_names():
-            lexicon.add(name, *units)
-        return lexicon
+            table.add(name, *units)
+        return table
 
     @cached_property
-    def day_periods(self) -> Lexicon[str]:
+    def day_periods(self) -> PhraseTable[str]:
         """Words that show a time of day. They mean "am", "pm", both, or just "hour"."""
-        lexicon: Lexicon[str] = Lexicon()
+        table: PhraseTable[str] = PhraseTable()
         for half in ("am", "pm"):
             for name in (half, f"{half[0]}.m.", f"{half[0]}. m.", f"{half[0]}.m"):
                 # German "am" is a preposition.
                 if name != "am" or self.code != "de":
-                    lexicon.add(name, half)
+                    table.add(name, half)
         halves = {"am": ["am"], "mo": ["am"], "pm": ["pm"], "af": ["pm"], "ev": ["pm"]}
         for width in ("abbreviated", "wide"):
             for period, name in self._locale.day_periods["format"].get(width, {}).items():
                 if fold(name) != "am":
-                    lexicon.add(name, *halves.get(period[:2], ["am", "pm"]))
+                    table.add(name, *halves.get(period[:2], ["am", "pm"]))
         for key, meaning in (("am", "am"), ("pm", "pm"), ("hours", "hour")):
             for name in self.extras.get(key, "").split(","):
-                lexicon.add(name, meaning)
-        return lexicon
+                table.add(name, meaning)
+        return table
+
+    @cached_property
+    def month_place(self) -> str:
+        """Whether the month is "first" or "second" in a date such as 03/04/2027; "" if unknown."""
+        fields = re.sub("[^dMy]", "", self._locale.date_formats["short"].pattern)
+        return "" if self._tag == "en" else {"M": "first", "d": "second"}.get(fields[0], "")
+
+    @cached_property
+    def minus_words(self) -> list[str]:
+        """The words that make a temperature negative."""
+        spell = _speller("numbering", self._tag)
+        minus = spell.format({"n": -5}).replace(spell.format({"n": 5}), "").strip()
+        return [fold(minus) or "-", *language_data("numerals")["all"]["below_zero"].split(", ")]
 
     @cached_property
     def month_suffix(self) -> str:
@@ -151,7 +172,7 @@ class Vocabulary:
             yield word, Numeral("scale", scale)
         for word, value in self.extras.get("numbers", {}).items():
             yield word, Numeral("number", value)
-        implied = data_file("numerals")["all"]["implied"] | self.extras.get("implied", {})
+        implied = language_data("numerals")["all"]["implied"] | self.extras.get("implied", {})
         for word, values in implied.items():
             yield from ((word, Numeral("implied", value)) for value in values)
         yield from self._calendar_names()
@@ -222,7 +243,7 @@ class Vocabulary:
                     yield symbol, unit
 
     def _everyday_names(self) -> Iterator[tuple[str, list[str]]]:
-        listed = data_file("units")["names"]
+        listed = language_data("units")["names"]
         for key, names in (*listed["all"].items(), *listed.get(self.code, {}).items()):
             units = [key] if "-" in key else _currencies_called(key) or [f"currency-{key}"]
             yield from ((name.strip(), units) for name in names.split(","))
@@ -230,7 +251,7 @@ class Vocabulary:
             yield "$", _currencies_called("peso")
 
 
-vocabulary = cache(Vocabulary)
+locale_words = cache(LocaleWords)
 
 
 @cache
@@ -257,7 +278,7 @@ def _common_currencies(language: str) -> set[str]:
     """The most traded currencies, and those of the language's likeliest country."""
     country = get_global("likely_subtags").get(language, "").rpartition("_")[2]
     own = [use[0] for use in get_global("territory_currencies").get(country, ())]
-    return {*data_file("units")["common_currencies"].split(), *own}
+    return {*language_data("units")["common_currencies"].split(), *own}
 
 
 def _currencies_called(word: str) -> list[str]:

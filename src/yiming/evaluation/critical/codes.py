@@ -1,11 +1,17 @@
-"""Product, order and coupon codes, and clothing sizes."""
+"""Product, order and coupon codes, telephone numbers and clothing sizes."""
 
 import re
 
 from anyascii import anyascii
 from rapidfuzz import fuzz
 
-from yiming.evaluation.critical.findings import CriticalFinding, CriticalKind, Span, difference
+from yiming.evaluation.critical.findings import (
+    CriticalFinding,
+    CriticalKind,
+    Span,
+    blanked,
+    difference,
+)
 from yiming.evaluation.critical.literals import Literal, absent, differences, spans_of
 from yiming.evaluation.rows import Row
 
@@ -15,15 +21,25 @@ CODE = re.compile(
     r"(?![a-z])",
     re.ASCII,
 )
+# A code without digits is known by the word before it, or is a variant such as USB-C.
+_LETTER_CODE = re.compile(
+    r"(?:[Cc]ode|[Cc]oupon|[Vv]oucher|код|码|碼|コード|[Cc]ódigo)[:：]? ?[\"“«]?"
+    r"([A-Z]{5,})(?![\w-])"
+    r"|(?<![A-Za-z])([A-Z]{3,}-[A-Z])(?![A-Za-z\d-])",
+    re.ASCII,
+)
+CODE_HINT = re.compile(r"[A-Z]{3}(?:[A-Z]{2}|-[A-Z])")
+_PHONE_NUMBER = re.compile(r"(?<![\d.,])(?:\d\)?[ \xa0/-]{0,2}\(?){7,15}(?<=\d)(?![.,]?\d)")
 _SIZE = re.compile(
     r"(?<![A-Za-z\d'’.&°À-ɏ])(?<!\d[ \xa0])(?:X{1,4}[SL]|[2-6]X[SL]|[SML])"
     r"(?![A-Za-z\d'’&À-ɏ]|\. ?[A-ZÀ-Þ])"
 )
-_SIZE_HINT = re.compile(r"[SML](?![a-z])")
+SIZE_HINT = re.compile(r"[SML](?![A-Za-z])(?<![A-WYZa-z].)")
 _LOOKALIKES = str.maketrans("АВЕКМНОРСТХ", "ABEKMHOPCTX")
 _NUMBERED_WORD = re.compile(r"[A-Z]{3,}[1-3]")
 """FILE1 and FILE2 in a program's help are words to translate."""
 _DIGITS = re.compile(r"\d+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[ \xa0]\d{3})+")
 
 
 def compare_codes(row: Row, src: str, hyp: str) -> list[CriticalFinding]:
@@ -51,7 +67,7 @@ def compare_codes(row: Row, src: str, hyp: str) -> list[CriticalFinding]:
 
 def compare_sizes(row: Row, src: str, hyp: str) -> tuple[list[CriticalFinding], list[list[Span]]]:
     """Sizes from XS to 6XL that became other sizes, and where each text has sizes."""
-    if not _SIZE_HINT.search(src):
+    if len(src.strip()) == 1 or not SIZE_HINT.search(src):  # A lone "M" may be Monday.
         return [], [[], []]
     originals, copies = _sizes(src), _sizes(hyp)
     lost, added = absent(originals, copies), absent(copies, originals)
@@ -62,8 +78,28 @@ def compare_sizes(row: Row, src: str, hyp: str) -> tuple[list[CriticalFinding], 
     return findings, [spans_of(originals), spans_of(copies)]
 
 
+def hide_phone_numbers(src: str, hyp: str) -> tuple[str, str]:
+    """Both texts without the long numbers that they share, since countries group them differently.
+
+    A country's prefix may stand in place of the leading zero.
+    """
+    for old in _PHONE_NUMBER.finditer(src):
+        for new in _PHONE_NUMBER.finditer(hyp):
+            short, long = sorted(("".join(_DIGITS.findall(n[0])) for n in (old, new)), key=len)
+            has_prefix = "+" in src[: old.start()][-2:] + hyp[: new.start()][-2:]
+            is_grouped = len(_DIGITS.findall(f"{old[0]} {new[0]}")) > 2
+            is_amount = _THOUSANDS.fullmatch(old[0]) or _THOUSANDS.fullmatch(new[0])
+            is_same = long == short or (has_prefix and long.endswith(short.lstrip("0")))
+            if is_same and is_grouped and not is_amount:
+                src, hyp = blanked(src, [old.span()]), blanked(hyp, [new.span()])
+    return src, hyp
+
+
 def _codes(text: str) -> list[Literal]:
-    return [Literal(re.sub("[-_]", "", code[0]), code.span()) for code in CODE.finditer(text)]
+    spans = [code.span() for code in CODE.finditer(text)]
+    if CODE_HINT.search(text):
+        spans += [code.span(code.lastindex or 0) for code in _LETTER_CODE.finditer(text)]
+    return [Literal(re.sub("[-_]", "", text[start:end]), (start, end)) for start, end in spans]
 
 
 def _sizes(text: str) -> list[Literal]:
@@ -86,7 +122,7 @@ def _holds(text: str, key: str) -> bool:
 
 def _is_changed(code: str, copy: str) -> bool:
     if _DIGITS.findall(code) == _DIGITS.findall(copy):
-        return len(code) > 4
+        return len(code) > 4 or (code.isalpha() and code[:-1] == copy[:-1])
     return fuzz.ratio(code, copy) >= 30
 
 
@@ -95,4 +131,4 @@ def _is_identifier(code: str, translation: str) -> bool:
     digits = _DIGITS.findall(code)
     if sum(map(len, digits)) >= 3 and not all(run in translation for run in digits):
         return True
-    return len(code) >= 6 and code.isalnum() and not code.startswith("COVID")
+    return len(code) >= 6 - code.isalpha() and code.isalnum() and not code.startswith("COVID")

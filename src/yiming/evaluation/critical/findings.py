@@ -23,6 +23,7 @@ class CriticalKind(StrEnum):
     CODE = "code"
     TERM = "term"
     NEGATION = "negation"
+    CONTRADICTION = "contradiction"
     NAME = "name"
     OMISSION = "omission"
     ABUSE = "abuse"
@@ -49,6 +50,10 @@ def difference(
     else:
         reason = f"{old} is missing" if old else f"{new} is not in the source"
     return CriticalFinding(kind, reason, src_span, hyp_span)
+
+
+def overlap(first: Span | None, second: Span | None) -> bool:
+    return bool(first and second and first[0] < second[1] and second[0] < first[1])
 
 
 def blanked(text: str, spans: list[Span]) -> str:

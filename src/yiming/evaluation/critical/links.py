@@ -12,19 +12,22 @@ _LINK = re.compile(
     rf"""(?:https?|ftp)://{_PATH}+ | (?<![\w.@-])www\.{_PATH}+
     | (?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
     | (?<=\]\()[/\#.]{_PATH}*
-    | (?P<bare>(?<![\w.@-])(?:[\w-]{{1,63}}\.){{1,5}}(?:com|org|net|gov|edu|io|co\.uk)\b
+    | (?P<bare>(?<![\w.@-])(?:[\w-]{{1,63}}\.){{1,5}}
+        (?:com|org|net|gov|edu|io|co\.uk|[a-z]{{2}}(?=/\w))\b
         (?:\.[a-z]{{2}}\b)?(?:/{_PATH}*)?
       | (?<![\w@])@[A-Za-z]\w+)""",
     re.VERBOSE | re.ASCII,
 )
-_HINT = re.compile(r"@|://|www\.|\]\(|\.(?:com|org|net|gov|edu|io|co\.uk)")
+LINK_HINT = re.compile(
+    r"[@:.\]](?:(?<=@)|//|\(|(?<=www\.)|com|org|net|gov|edu|io|co\.uk|[a-z]{2}/)"
+)
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?")
 _TRAILING = ".,;:!?*-("
 
 
 def compare_links(row: Row, src: str, hyp: str) -> tuple[list[CriticalFinding], str, str]:
     """The addresses that were changed, lost or added, and both texts without addresses."""
-    if not _HINT.search(src) and not _HINT.search(hyp):
+    if not LINK_HINT.search(src) and not LINK_HINT.search(hyp):
         return [], src, hyp
     (originals, bare_originals), (copies, bare_copies) = _links(src), _links(hyp)
     # German joins a noun to a domain with a hyphen, and a sentence may follow without a space.

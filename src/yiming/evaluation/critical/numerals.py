@@ -4,16 +4,17 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
-from yiming.evaluation.critical.cldr import Numeral, Vocabulary
+from yiming.evaluation.critical.cldr import LocaleWords, Numeral
 from yiming.evaluation.critical.codes import CODE
 from yiming.evaluation.critical.findings import Span
-from yiming.evaluation.critical.lexicon import Entry, fold, letters_end
+from yiming.evaluation.critical.phrases import PhraseMatch, fold, letters_end
 
 HAS_DIGIT = re.compile(r"\d")
 FIRST_CJK = "\u2e80"
 
 _DIGITS = re.compile(
     r"(?P<iso>\d{4}([-/])(?P<month>[01]\d)\2[0-3]\d(?!\d))"
+    r"|(?P<first>[0-3]?\d)(?P<mark>[./-])(?P<second>[0-3]?\d)(?P=mark)20\d\d(?!\d)"
     r"|(?P<hour>[012]?\d)(?::| ?h ?)(?P<minute>[0-5]\d)(?::[0-5]\d)?(?!\d)"
     r"|\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?"
     r"|(?:\d+ (?=\d/\d))?\d{1,2}/\d{1,2}(?![\d/])(?<!/\d/\d)"
@@ -60,7 +61,7 @@ class Quantity:
 class NumeralReader:
     """Finds the pieces of numbers, called atoms, and joins those that make one number."""
 
-    def __init__(self, text: str, words: Vocabulary) -> None:
+    def __init__(self, text: str, words: LocaleWords) -> None:
         self.original, self.text, self.words = text, fold(text), words
 
     def read(self) -> list[Quantity]:
@@ -84,6 +85,9 @@ class NumeralReader:
                 quantity.minutes = times_of_day(runs[0], runs[1], frozenset())
             elif match["iso"]:
                 quantity.month = int(match["month"])
+            elif match["first"]:
+                month = int(match[self.words.month_place]) if self.words.month_place else 0
+                quantity.month = month if month <= 12 else 0
             else:
                 quantity.values = self._values(digits, runs)
             quantity.parts = runs if len(runs) > 1 else []
@@ -113,11 +117,11 @@ class NumeralReader:
         return values
 
     def _numerals(self) -> list[Quantity]:
-        found, position, lexicon = [], 0, self.words.numerals
-        for start in lexicon.starts(self.text):
+        found, position, table = [], 0, self.words.numerals
+        for start in table.starts(self.text):
             # A compound, such as zweihundertfünfzig, is read piece by piece.
-            pieces: list[Entry[Numeral]] = []
-            while start >= position and (entry := lexicon.at(self.text, start)):
+            pieces: list[PhraseMatch[Numeral]] = []
+            while start >= position and (entry := table.at(self.text, start)):
                 pieces.append(entry)
                 start = position = entry.end
                 if not entry.ending:
@@ -134,7 +138,7 @@ class NumeralReader:
             ]
         return found
 
-    def _numeral(self, entry: Entry[Numeral], is_whole_word: bool) -> list[Quantity]:
+    def _numeral(self, entry: PhraseMatch[Numeral], is_whole_word: bool) -> list[Quantity]:
         roles: dict[str, set[float]] = {}
         for role, value in entry.meanings:
             roles.setdefault(role, set()).add(value)
@@ -163,6 +167,10 @@ class NumeralReader:
             return []
         is_plain = word not in self.words.ambiguous and "*" not in self.words.ambiguous
         is_certain = is_whole_word and is_plain and "number" in roles and min(values) > 1
+        if "*" in self.words.ambiguous and self.text[start - 1 : start] in ("", " "):
+            # Korean number words are also common syllables, but a counter shows a number.
+            is_counted = self.text.startswith(tuple(f" {c}" for c in self.words.counters), end)
+            is_certain = is_counted and word not in "이 일 사" and min(values) > 1
         quantity = Quantity(start, end, values, is_certain)
         quantity.is_implied = roles.keys() == {"implied"}
         is_numeral = "number" in roles and (is_whole_word or entry.ending <= 2)

@@ -8,43 +8,54 @@ from yiming.evaluation.critical.quantities import read_quantities
 from yiming.evaluation.rows import Row
 
 _PLACEHOLDER = re.compile(
-    r"""(?=[%{$\#])(?:
+    r"""(?=[%{$\#:\[*<_])(?:
       (?P<percent>%%)
-    | (?P<named>%[A-Z][A-Z_\d]{2,}% | \#[A-Z][A-Z_\d]+\# | \$[A-Z][A-Z_\d]+\$)
+    | (?P<named>%[A-Z][A-Z_\d]{2,}% | \#[A-Z][A-Z_\d]+\# | \$[A-Z][A-Z_\d]+\$
+        | \*\|[\w:]+\|\* | \[[A-Z]+(?:_[A-Z]+)+\] | \[\[\w+\]\] | \$\(\w+\) | __[A-Za-z]\w*?__
+        | (?<![^\s(]):[a-z][a-z_]{2,}(?![A-Za-z\d:]) | \[/?(?:[biu]|url|color)(?:=[^\]]*)?\])
     | %(?:\((?P<name>[^()]*)\) | (?P<position>\d+)\$)?
       [-+\#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?P<size>hh|ll|[hlLzjt])?(?P<type>[diouxXeEfFgGcsprm@])
     | (?P<qt>(?<![\d%])%L?[1-9](?![\d$%]|[.,]\d))
-    | (?P<template>\{\{\{?[^{}]+\}\}\}? | \{%[^{}]+%\})
+    | (?P<template>\{\{\{?[^{}]+\}\}\}? | \{%[^{}]+%\} | <%[=-][^<>]+%>)
     | (?P<braces>[$%\#]?\{(?P<field>[^{}\s:!,"']*)(?:[:!][^{}\s]*|,[^{}]*)?\})
     | (?P<variable>(?<!\w)\$[A-Za-z_]{2,}[A-Za-z_\d]*)
     )""",
     re.VERBOSE,
 )
-_MARKS = re.compile(r"[%{$#]")
+PLACEHOLDER_HINT = re.compile(r"[%{$#\[]|\*\||__|:(?<![^\s(]:)[a-z]")
+_REMNANT = re.compile(
+    r"%? ?\(\w+\) ?[sdr]\b|%\(\w+\)?|%\d\$ ?[sd]?|\{+[^{}\s]*|[^{}\s]*\}+"
+    r"|(?<![\d%])(?<!\d\s)%(?![\d%])(?: [sd]\b)?"
+)
+"""What is left of a placeholder that was broken, and not just left out."""
 # In a strftime format, each language rightly chooses its own fields.
 _DATE_FORMAT = re.compile(r"%[-_]?[YyHIMbBaA](?![a-zA-Z]{2})")
 _DATE_FIELD = re.compile(r"%[-_]?[EO]?[a-zA-Z]")
 _COUNT = re.compile(r"(?i):l*[du]$|\b(?:n|num|number|count|counter|total|quantity)\b|_count")
+_BARE_CONVERSION = re.compile(r"[sd] ")
 _ENGLISH_PLURAL = re.compile(r"(?: [\w-]+){0,2}? \w+s\b")
 
 
 def compare_placeholders(row: Row, src: str, hyp: str) -> tuple[list[CriticalFinding], str, str]:
     """The placeholders that were changed, lost or added, and both texts without them."""
-    if not _MARKS.search(src) and not _MARKS.search(hyp):
+    if not PLACEHOLDER_HINT.search(src) and not PLACEHOLDER_HINT.search(hyp):
         return [], src, hyp
     if _DATE_FORMAT.search(src):
         src, hyp = (_DATE_FIELD.sub(lambda field: "\0" * len(field[0]), t) for t in (src, hyp))
     originals = _placeholders(src, row.src_lang)
     copies = _placeholders(hyp, row.tgt_lang, expected=originals)
-    other_form = _placeholders(row.plural, row.src_lang)
+    other_form = _placeholders(row.plural, row.src_lang) if row.plural else []
     lost, added = absent(originals, copies), absent(copies, originals + other_form)
     if not originals and not other_form:
         # The source is no format string, so "$foo" and "%5" in the translation are plain text.
         added = [copy for copy in added if hyp[copy.span[0]] == "{" or ":" in copy.key]
     src, hyp = blanked(src, spans_of(originals)), blanked(hyp, spans_of(copies))
-    if lost and not added and _may_drop(row, lost, copies, other_form, hyp):
-        lost = []
-    return differences(CriticalKind.PLACEHOLDER, row, spans_of(lost), spans_of(added)), src, hyp
+    new = spans_of(added)
+    if lost and not added:
+        new = [match.span() for match in _REMNANT.finditer(hyp) if match[0] not in src][: len(lost)]
+        if not new and _may_drop(row, lost, copies, other_form, hyp):
+            lost = []
+    return differences(CriticalKind.PLACEHOLDER, row, spans_of(lost), new), src, hyp
 
 
 def _placeholders(text: str, language: str, expected: list[Literal] | None = None) -> list[Literal]:
@@ -85,6 +96,8 @@ def _may_drop(
     row: Row, lost: list[Literal], copies: list[Literal], other_form: list[Literal], hyp: str
 ) -> bool:
     """Whether what is lost is only the count of a plural form, which may say "one" or "two"."""
+    if not any(map(str.isalpha, hyp)) or _BARE_CONVERSION.match(hyp):
+        return False
     if row.plural and other_form and not absent(other_form, copies):
         return True
     if len(lost) > 1:

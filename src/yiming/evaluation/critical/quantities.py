@@ -3,8 +3,7 @@
 import re
 from functools import lru_cache
 
-from yiming.evaluation.critical.cldr import Vocabulary, vocabulary
-from yiming.evaluation.critical.lexicon import Entry, is_letter, letters_end
+from yiming.evaluation.critical.cldr import LocaleWords, locale_words
 from yiming.evaluation.critical.numerals import (
     FIRST_CJK,
     HAS_DIGIT,
@@ -12,6 +11,7 @@ from yiming.evaluation.critical.numerals import (
     Quantity,
     times_of_day,
 )
+from yiming.evaluation.critical.phrases import PhraseMatch, is_letter, letters_end
 
 _APPROXIMATELY = re.compile(r"[多余餘]|\+| ?(?:de |d'|of )")
 _MINUTES = re.compile(r" ?(?:([0-5]?\d) ?[分분]|([半반]))")
@@ -21,7 +21,7 @@ _OPEN_QUOTE = re.compile(r"""(?<![\w])[`„«"'](?=\w)""")
 @lru_cache(maxsize=4096)
 def read_quantities(text: str, tag: str) -> list[Quantity]:
     """The quantities of a text in a language, in order. Callers share them, so change none."""
-    numerals = NumeralReader(text, vocabulary(tag))
+    numerals = NumeralReader(text, locale_words(tag))
     context = _ContextReader(numerals.text, numerals.words)
     quantities: list[Quantity] = []
     for quantity in numerals.read():
@@ -45,7 +45,7 @@ def read_quantities(text: str, tag: str) -> list[Quantity]:
 class _ContextReader:
     """Extends a number in a folded text with its multiplier, unit or time of day."""
 
-    def __init__(self, text: str, words: Vocabulary) -> None:
+    def __init__(self, text: str, words: LocaleWords) -> None:
         self.text, self.words = text, words
 
     def read(self, quantity: Quantity) -> None:
@@ -109,6 +109,8 @@ class _ContextReader:
         if quantity.units:  # The second amount of "$200 (£150)" is often left out.
             is_aside = text[:start].endswith("(")
             return is_aside and HAS_DIGIT.search(text, max(0, start - 20), start) is not None
+        if not quantity.digits and text.startswith("-", end):  # "Third-party", "two-way".
+            return True
         if not quantity.digits:  # A single character is often part of a word: 四周, 十分.
             is_single = not self.words.is_spaced and end - start == 1
             return is_single and not text.startswith(self.words.counters, self._past_gap(end))
@@ -172,7 +174,7 @@ class _ContextReader:
         return True
 
 
-def _may_precede(unit: Entry[str], text: str) -> bool:
+def _may_precede(unit: PhraseMatch[str], text: str) -> bool:
     """Only currencies and the percent sign stand before their number, and only their own."""
     is_taken = text[: unit.start].rstrip(" ")[-1:].isdigit()
     is_word = unit.end - unit.start > 3 and is_letter(text[unit.start])

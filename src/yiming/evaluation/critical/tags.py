@@ -31,6 +31,8 @@ def compare_tags(row: Row, src: str, hyp: str) -> tuple[list[CriticalFinding], s
         for side in tags
     )
     lost, added = surplus(originals, copies), surplus(copies, originals)
+    if not any(tag.key.strip("/") == "sup" for tag in originals):  # French writes 2<sup>e</sup>.
+        added = [tag for tag in added if tag.key.strip("/") != "sup"]
     findings = differences(CriticalKind.TAG, row, spans_of(lost), spans_of(added))
     if not findings and (span := _misnested(tags[1])) and not _misnested(tags[0]):
         reason = f"{quoted(row.hyp[slice(*span)])} closes a tag that is not open there"

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from yiming.evaluation.culture import TabooLists
+from yiming.evaluation.encoders.alignment import similarity
 from yiming.evaluation.encoders.encoder import Encoder
 from yiming.evaluation.hallucination import is_untranslated
 from yiming.evaluation.text.detection import language_name, other_language
@@ -97,11 +98,11 @@ def unrelated(frame: pl.DataFrame, encoder: Encoder) -> Failures:
     """Pairs whose meanings are far apart. A word or two say too little to tell."""
     frame = frame.filter(pl.col("ref") != "", _size("src") + _size("ref") >= 30)
     similarities = encoder.map(
-        lambda _, sides: float(sides[0].vector @ sides[1].vector), frame.select("src", "ref").rows()
+        lambda _, sides: similarity(encoder, *sides), frame.select("src", "ref").rows()
     )
-    for row, similarity in zip(frame["row"], similarities, strict=True):
-        if similarity < _LEAST_SIMILARITY:
-            yield row, f"the meanings differ (similarity {similarity:.2f})"
+    for row, value in zip(frame["row"], similarities, strict=True):
+        if value < _LEAST_SIMILARITY:
+            yield row, f"the meanings differ (similarity {value:.2f})"
 
 
 def toxic(frame: pl.DataFrame, pair: Pair, lists: TabooLists) -> Failures:

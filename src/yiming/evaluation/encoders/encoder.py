@@ -6,11 +6,13 @@ vectors do not depend on the rest of its batch.
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,15 +21,29 @@ from numpy.typing import NDArray
 from yiming.errors import require_extra
 from yiming.evaluation.encoders.conversion import converted_model
 from yiming.evaluation.text.batching import sized_batches
+from yiming.evaluation.text.word_breaks import rejoined
 from yiming.machine import cores
 from yiming.progress import track
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
+LABSE_LAYERS = 8
+"""Checks and quality models read LaBSE's eighth layer, which matches words better than its last."""
+_LABSE_VOCABULARY = 501_153
+LABSE_LANGUAGES = frozenset(
+    """af am ar as az be bg bn bo bs ca ceb co cs cy da de el en eo es et eu fa fi fil fr fy ga gd
+    gl gu ha haw he hi hmn hr ht hu hy id ig is it ja jv ka kk km kn ko ku ky la lb lo lt lv mg mi
+    mk ml mn mr ms mt my nb ne nl nn no ny or pa pl pt ro ru rw si sk sl sm sn so sq sr st su sv sw
+    ta te tg th tk tl tr tt ug uk ur uz vi wo xh yi yo zh zu""".split()  # noqa: SIM905
+)
+"""The languages that it was trained on. In any other, a right translation looks unrelated."""
 
 _TOKENS_PER_BATCH = 384
 _CHARACTERS_PER_CHUNK = 100_000
+_TOKENS_REMEMBERED = 500_000
 Floats = NDArray[np.float32]
 Result = TypeVar("Result")
+_Window = tuple[int, ...]
+"""The token ids that the model reads at once."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +70,10 @@ class Encoder:
 
         settings = json.loads((folder / "encoder.json").read_text(encoding="utf-8"))
         self.name = model
+        self.is_calibrated = layers == LABSE_LAYERS and _is_labse(model)
+        """Whether this is the encoder that the shipped thresholds and weights were fitted to."""
         self._workers = cores()
+        self._memory: dict[_Window, tuple[Floats, Floats]] | None = None
         with ThreadPoolExecutor(1) as pool:
             tokenizer = pool.submit(Tokenizer.from_file, str(folder / "tokenizer.json"))
             if (folder / "model.bin").exists():
@@ -75,6 +94,10 @@ class Encoder:
         inside = np.flatnonzero(np.array(marked.special_tokens_mask) == 0)
         self._opening, self._closing = marked.ids[: inside[0]], marked.ids[inside[-1] + 1 :]
 
+    def knows(self, *languages: str) -> bool:
+        """False if the encoder is known not to read one of these languages."""
+        return not self.is_calibrated or LABSE_LANGUAGES.issuperset(languages)
+
     def encode(self, texts: Sequence[str]) -> list[Encoding]:
         """Encode each distinct text once. Token vectors are large: use `map` for many texts.
 
@@ -82,17 +105,20 @@ class Encoder:
         and whose sentence vectors are averaged.
         """
         distinct = list(dict.fromkeys(texts))
-        tokenised = self._tokenizer.encode_batch(distinct, add_special_tokens=False)
+        joined = [rejoined(text) for text in distinct]
+        tokenised = self._tokenizer.encode_batch([t for t, _ in joined], add_special_tokens=False)
         windows = [self._windows(tokens.ids) for tokens in tokenised]
-        vectors = self._run({window for parts in windows for window in parts})
+        vectors = self._recall({window for parts in windows for window in parts})
         encodings = {
             text: Encoding(
-                _unit(np.sum([vectors[part][0] for part in parts], axis=0)),
+                unit_length(np.sum([vectors[part][0] for part in parts], axis=0)),
                 np.concatenate([vectors[part][1] for part in parts]),
                 np.array(tokens.ids, np.int32),
-                np.array(tokens.offsets, np.int32).reshape(-1, 2),
+                _spans(tokens.offsets, places),
             )
-            for text, tokens, parts in zip(distinct, tokenised, windows, strict=True)
+            for text, (_, places), tokens, parts in zip(
+                distinct, joined, tokenised, windows, strict=True
+            )
         }
         return [encodings[text] for text in texts]
 
@@ -113,23 +139,41 @@ class Encoder:
                 results[row] = function(row, [next(encodings) for _ in rows[row]])
         return [results[row] for row in range(len(rows))]
 
-    def _windows(self, ids: list[int]) -> list[tuple[int, ...]]:
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Within this block, a text is encoded only once for all callers, up to about 1.5 GB."""
+        outer, self._memory = self._memory, self._memory or {}
+        try:
+            yield
+        finally:
+            self._memory = outer
+
+    def _recall(self, windows: set[_Window]) -> dict[_Window, tuple[Floats, Floats]]:
+        if self._memory is None:
+            return self._run(windows)
+        known = {window: self._memory[window] for window in windows & self._memory.keys()}
+        new = self._run(windows - known.keys())
+        if sum(map(len, self._memory)) < _TOKENS_REMEMBERED:
+            self._memory |= new
+        return known | new
+
+    def _windows(self, ids: list[int]) -> list[_Window]:
         count = max(1, -(-len(ids) // self._window))
         return [
             tuple(ids[i * len(ids) // count : (i + 1) * len(ids) // count]) for i in range(count)
         ]
 
-    def _run(self, windows: set[tuple[int, ...]]) -> dict[tuple[int, ...], tuple[Floats, Floats]]:
+    def _run(self, windows: set[_Window]) -> dict[_Window, tuple[Floats, Floats]]:
         """The sentence vector and token vectors of each window, batched by length."""
         start = len(self._opening)
 
-        def run_batch(batch: list[tuple[int, ...]]) -> list[tuple[Floats, Floats]]:
+        def run_batch(batch: list[_Window]) -> list[tuple[Floats, Floats]]:
             vectors, states = self._forward(
                 [[*self._opening, *ids, *self._closing] for ids in batch]
             )
             return [
-                (vector, _unit(state[start : start + len(ids)]))
-                for ids, vector, state in zip(batch, _unit(vectors), states, strict=True)
+                (vector, unit_length(state[start : start + len(ids)]))
+                for ids, vector, state in zip(batch, unit_length(vectors), states, strict=True)
             ]
 
         ordered = sorted(windows, key=lambda ids: (-len(ids), ids))
@@ -143,12 +187,35 @@ class Encoder:
             return dict(zip(ordered, (pair for batch in done for pair in batch), strict=True))
 
 
-_loaded = cache(Encoder)
-
-
 def load_encoder(model: str = DEFAULT_ENCODER, layers: int | None = None) -> Encoder:
-    """The process's one copy of an encoder, however its arguments are spelt."""
-    return _loaded(model, layers=layers)
+    """The process's one copy of an encoder: by default LaBSE's first layers, or all of another."""
+    return load_layers(model, layers or usual_layers(model))
+
+
+@cache
+def load_layers(model: str, layers: int | None, /) -> Encoder:
+    """The process's one copy of an encoder's first layers; of all of them for None."""
+    return Encoder(model, layers=layers)
+
+
+def usual_layers(model: str) -> int | None:
+    return LABSE_LAYERS if _is_labse(model) else None
+
+
+def _is_labse(model: str) -> bool:
+    """Whether a model is LaBSE, by its name on the hub or as a copy in a folder."""
+    try:
+        config = json.loads(Path(model, "config.json").read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return model == DEFAULT_ENCODER
+    return isinstance(config, dict) and config.get("vocab_size") == _LABSE_VOCABULARY
+
+
+def _spans(offsets: list[tuple[int, int]], places: Sequence[int]) -> NDArray[np.int32]:
+    """Token offsets in a rejoined text, as spans in the original one."""
+    if not isinstance(places, range):
+        offsets = [(places[start], places[end - 1] + 1) for start, end in offsets]
+    return np.array(offsets, np.int32).reshape(-1, 2)
 
 
 _Forward = Callable[[list[list[int]]], tuple[Floats, Floats]]
@@ -190,6 +257,6 @@ def _torch_forward(name: str) -> _Forward:
     return forward
 
 
-def _unit(vectors: Floats) -> Floats:
+def unit_length(vectors: Floats) -> Floats:
     lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / lengths

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Kind(StrEnum):
+class HallucinationKind(StrEnum):
     """TransBench's five kinds of hallucination; its second and fifth each have two forms."""
 
     REPETITION = "repetition"
@@ -18,5 +18,9 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    kind: Kind
+    """One hallucination. The spans are given where it is a passage of the source or translation."""
+
+    kind: HallucinationKind
     reason: str
+    src_span: tuple[int, int] | None = None
+    hyp_span: tuple[int, int] | None = None

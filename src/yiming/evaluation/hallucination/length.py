@@ -2,8 +2,8 @@
 
 import math
 
-from yiming.evaluation.hallucination.calibration import for_pair
-from yiming.evaluation.hallucination.findings import Finding, Kind
+from yiming.evaluation.calibration import for_pair
+from yiming.evaluation.hallucination.findings import Finding, HallucinationKind
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.words import size_of
 
@@ -26,10 +26,14 @@ def find_wrong_length(row: Row) -> Finding | None:
         # A symbol or a link may be put into a word or two, but nothing comes from nothing.
         invented = translation > SMOOTHING * len(row.src.strip())
         reason = "the source has no words, yet the translation has"
-        return Finding(Kind.OVER_TRANSLATION, reason) if invented else None
+        return Finding(HallucinationKind.OVER_TRANSLATION, reason) if invented else None
     if abs(length_deviation(row)) <= min(for_pair("length_limit", row), _WIDEST_LIMIT):
         return None
-    kind = Kind.UNDER_TRANSLATION if translation < source else Kind.OVER_TRANSLATION
+    kind = (
+        HallucinationKind.UNDER_TRANSLATION
+        if translation < source
+        else HallucinationKind.OVER_TRANSLATION
+    )
     return Finding(kind, f"the translation has {translation / source:.0%} of the usual length")
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from yiming.evaluation.hallucination.findings import Finding, Kind
+from yiming.evaluation.hallucination.findings import Finding, HallucinationKind
 from yiming.evaluation.text.words import quoted, size_of, words_of
 
 _LAUGHTER = frozenset("哈呵嘿嘻啊ㅋㅎㅠㅜ하wkhajeахه5ーあは")
@@ -79,7 +79,7 @@ def find_repetition(source: str, translation: str) -> Finding | None:
     """A passage that loops, or that recurs so often that it fills much of the translation."""
     ours = _Letters(translation)
     reason = _loop(source, ours) or _recurrence(source, ours) or _symbol_loop(source, translation)
-    return Finding(Kind.REPETITION, reason) if reason else None
+    return Finding(HallucinationKind.REPETITION, reason) if reason else None
 
 
 def excess_repetition(source: str, translation: str) -> float:

@@ -1,7 +1,7 @@
 """What the light model sees of a translation: a few dozen measures, and pooled token vectors."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,33 +17,44 @@ from yiming.languages import LANGUAGES
 _CHRF = CHRF()
 
 
-class Features(NamedTuple):
-    """A row of each for every translation."""
+class HeadInputs(NamedTuple):
+    """The head's inputs. Both arrays have one row for each translation."""
 
     measures: Floats
     vectors: Floats
 
 
-def describe(rows: Sequence[Row], encoder: Encoder, *, references: bool) -> Features:
-    """The features of rows, each of which depends on its own row alone."""
+def extract_features(
+    rows: Sequence[Row],
+    encoder: Encoder,
+    *,
+    references: bool,
+    on_encoded: Callable[[Row, Encoder, Encoding, Encoding], object] = lambda *_: None,
+) -> HeadInputs:
+    """The features of rows. `on_encoded` gets each row's source and translation as encoded."""
 
-    def one(index: int, encodings: list[Encoding]) -> tuple[list[float], Floats]:
-        row = rows[index]
-        src, hyp, *ref = map(_tokens, encodings)
-        alignment, unmatched = _align(hyp, src)
-        measures = [*alignment, *_surface(row), *_wording(encodings[0], encodings[1], row)]
-        measures += [code == row.src_lang for code in LANGUAGES]
-        measures += [code == row.tgt_lang for code in LANGUAGES]
-        if ref:
-            alignment, unmatched = _align(hyp, ref[0])
-            measures += [*alignment, *_against_reference(row)]
-            # How literal the reference itself is, which sets what to expect of the translation.
-            measures += _align(ref[0], src)[0][:3]
-        return measures, np.concatenate([hyp.mean(0), src.mean(0), *unmatched])
+    def of_row(index: int, encodings: list[Encoding]) -> tuple[list[float], Floats]:
+        on_encoded(rows[index], encoder, encodings[0], encodings[1])
+        return _row_features(rows[index], encodings)
 
     texts = [(row.src, row.hyp, row.ref)[: 2 + references] for row in rows]
-    measures, vectors = zip(*encoder.map(one, texts), strict=True)
-    return Features(np.array(measures, np.float32), np.array(vectors, np.float32))
+    measures, vectors = zip(*encoder.map(of_row, texts), strict=True)
+    return HeadInputs(np.array(measures, np.float32), np.array(vectors, np.float32))
+
+
+def _row_features(row: Row, encodings: list[Encoding]) -> tuple[list[float], Floats]:
+    """Stored heads depend on the order of these features, so add none but at a new format."""
+    src, hyp, *ref = map(_tokens, encodings)
+    alignment, unmatched = _alignment(hyp, src)
+    measures = [*alignment, *_surface(row), *_subwords(encodings[0], encodings[1], row)]
+    measures += [code == row.src_lang for code in LANGUAGES]
+    measures += [code == row.tgt_lang for code in LANGUAGES]
+    if ref:
+        alignment, unmatched = _alignment(hyp, ref[0])
+        measures += [*alignment, *_against_reference(row)]
+        # A free reference makes a right translation look worse, so the head sees how literal it is.
+        measures += _alignment(ref[0], src)[0][:3]
+    return measures, np.concatenate([hyp.mean(0), src.mean(0), *unmatched])
 
 
 def chrf(row: Row) -> float:
@@ -54,8 +65,11 @@ def _tokens(encoding: Encoding) -> Floats:
     return encoding.tokens if len(encoding.tokens) else encoding.vector[None]
 
 
-def _align(ours: Floats, theirs: Floats) -> tuple[list[float], list[Floats]]:
-    """How well each side's tokens find a partner, and the mean of those that do not."""
+def _alignment(ours: Floats, theirs: Floats) -> tuple[list[float], list[Floats]]:
+    """Statistics of each token's best match in the other text, and two pooled vectors.
+
+    Each vector is the mean of one text's tokens, weighted by how badly they are matched.
+    """
     similarity = np.einsum("ik,jk->ij", ours, theirs)
     best = similarity.max(1), similarity.max(0)
     partners = similarity.argmax(1)
@@ -97,15 +111,15 @@ def _surface(row: Row) -> list[float]:
     ]
 
 
-def _wording(src: Encoding, hyp: Encoding, row: Row) -> list[float]:
-    """Length, repetition and rarity: a rare word takes many subwords."""
+def _subwords(src: Encoding, hyp: Encoding, row: Row) -> list[float]:
+    """Length, repetition and word rarity, which shows as many subwords for few letters."""
     measures = [np.isin(hyp.ids, src.ids).sum() / (len(hyp.ids) + 1)]
-    fresh_pairs = []
+    distinct_bigrams = []
     for encoding, text in ((src, row.src), (hyp, row.hyp)):
         ids, count = encoding.ids.tolist(), len(encoding.ids) + 1
         measures += [np.log(count), (len(set(ids)) + 1) / count, count / (size_of(text) + 3)]
-        fresh_pairs.append((len(set(pairwise(ids))) + 2) / count)
-    return [*measures, fresh_pairs[1] - fresh_pairs[0]]
+        distinct_bigrams.append((len(set(pairwise(ids))) + 2) / count)
+    return [*measures, distinct_bigrams[1] - distinct_bigrams[0]]
 
 
 def _against_reference(row: Row) -> list[float]:

@@ -1,4 +1,4 @@
-"""The paper's model: an instruction model tuned to answer with a score. And the same, untuned."""
+"""TransBench's kind of quality model: an instruction model that is tuned to answer with a score."""
 
 import random
 import re
@@ -51,17 +51,17 @@ def train_instructed(
     splits: Splits, folder: Path, card: Card, settings: LoraSettings, *, balance: bool
 ) -> None:
     """Train a LoRA adapter into `folder`, keeping the one that correlates best on dev."""
-    chance = random.Random(settings.seed)
+    generator = random.Random(settings.seed)
     weights = balancing_weights(splits.train) if balance else [1.0] * len(splits.train)
-    # Rounding by chance keeps the mean: a rating of 3.25 is answered 4 one time in four.
+    # Random rounding keeps the mean: a rating of 3.25 is answered 4 one time in four.
     examples = [
         PromptAndAnswer(
-            prompt_of(rating.row, card.references), str(int(rating.mos + chance.random()))
+            prompt_of(rating.row, card.references), str(int(rating.mos + generator.random()))
         )
         for rating, weight in zip(splits.train, weights, strict=True)
-        for _ in range(int(weight + chance.random()))
+        for _ in range(int(weight + generator.random()))
     ]
-    dev = chance.sample(splits.dev, min(len(splits.dev), _MOST_DEV_ROWS))
+    dev = generator.sample(splits.dev, min(len(splits.dev), _MOST_DEV_ROWS))
 
     def dev_score(model: Backend) -> float:
         scores = _expected_scores(model, [rating.row for rating in dev], card.references)
@@ -78,10 +78,10 @@ def _expected_scores(model: Any, rows: Sequence[Row], references: bool) -> list[
 
     answers = model.answer_tokens(list(_DIGITS))
     # Some tokenizers put a space before the digit; the model is given that much of its answer.
-    lead = next(
+    prefix_length = next(
         (i for i, column in enumerate(zip(*answers, strict=False)) if len(set(column)) == 6), None
     )
-    if lead is None or model.network.config.is_encoder_decoder:
+    if prefix_length is None or model.network.config.is_encoder_decoder:
         raise InputError(f"{model.name} cannot give a score; choose a causal model, such as Qwen")
     prompts = model.prompt_tokens([prompt_of(row, references) for row in rows])
     if (longest := max(map(len, prompts))) >= model.context:
@@ -91,14 +91,18 @@ def _expected_scores(model: Any, rows: Sequence[Row], references: bool) -> list[
     scores: dict[int, float] = {}
     with torch.inference_mode():
         for batch in track(batches, "scoring", len(rows), len):
-            reading = read(model.network, [prompts[row] + answers[0][:lead] for row in batch], 1)
-            logits = reading.logits[:, -1, [answer[lead] for answer in answers]].float().cpu()
+            reading = read(
+                model.network, [prompts[row] + answers[0][:prefix_length] for row in batch], 1
+            )
+            logits = (
+                reading.logits[:, -1, [answer[prefix_length] for answer in answers]].float().cpu()
+            )
             scores |= zip(batch, (logits.softmax(-1) @ torch.arange(6.0)).tolist(), strict=True)
     return [scores[row] for row in range(len(rows))]
 
 
 def prompted_scores(judge: Backend, ratings: Sequence[Rating], references: bool) -> list[float]:
-    """An untuned model's answers. One with no score counts as the mean of the others."""
+    """An untuned model's scores. A reply without a score counts as the mean of the others."""
     prompts = [prompt_of(rating.row, references) for rating in ratings]
     replies = judge.complete(prompts, max_tokens=16, strict=True)
     found = [re.search(r"(?<![\d.])[0-5](?:\.\d+)?(?!\d)", reply.text) for reply in replies]

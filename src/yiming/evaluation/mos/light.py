@@ -2,16 +2,16 @@
 
 import random
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from yiming.errors import InputError
-from yiming.evaluation.encoders.encoder import load_encoder
+from yiming.evaluation.encoders.encoder import Encoder, Encoding, load_layers
 from yiming.evaluation.mos.card import Card
-from yiming.evaluation.mos.features import describe
+from yiming.evaluation.mos.features import extract_features
 from yiming.evaluation.mos.head import FOLDS, Head, fit_head
 from yiming.evaluation.mos.ratings import Rating, balancing_weights
 from yiming.evaluation.rows import Row
@@ -19,8 +19,6 @@ from yiming.formats import atomic_path
 from yiming.progress import log
 
 HEAD = "head.npz"
-LAYERS = 8
-"""LaBSE's middle layers match words, and show fluency, better than its last."""
 
 _ROWS_PER_PASS = 20_000
 _MISMATCHED_SHARE, _MISMATCHED_WEIGHT = 0.03, 0.3
@@ -31,12 +29,17 @@ class LightModel:
         self._folder, self._card = folder, card
         self._head = Head.load(folder / HEAD)
 
-    def __call__(self, rows: Sequence[Row]) -> list[float]:
+    def __call__(
+        self, rows: Sequence[Row], on_encoded: Callable[[Row, Encoder, Encoding, Encoding], object]
+    ) -> list[float]:
         card, scores = self._card, []
         for start in range(0, len(rows), _ROWS_PER_PASS):
-            encoder = load_encoder(card.base, card.layers)
-            features = describe(
-                rows[start : start + _ROWS_PER_PASS], encoder, references=card.references
+            encoder = load_layers(card.base, card.layers)
+            features = extract_features(
+                rows[start : start + _ROWS_PER_PASS],
+                encoder,
+                references=card.references,
+                on_encoded=on_encoded,
             )
             if not self._head.fits(features):
                 raise InputError(
@@ -54,8 +57,10 @@ def train_light(
     mismatched = _mismatched(ratings, random.Random(seed))
     weights = np.append(weights, np.full(len(mismatched), _MISMATCHED_WEIGHT, np.float32))
     ratings = [*ratings, *mismatched]
-    encoder = load_encoder(card.base, card.layers)
-    features = describe([rating.row for rating in ratings], encoder, references=card.references)
+    encoder = load_layers(card.base, card.layers)
+    features = extract_features(
+        [rating.row for rating in ratings], encoder, references=card.references
+    )
     log.info("fitting the head to %s rows", f"{len(ratings):,}")
     scores = np.array([rating.mos for rating in ratings], np.float32)
     folds = np.array([zlib.crc32(rating.document.encode()) % FOLDS for rating in ratings])
@@ -64,13 +69,16 @@ def train_light(
         head.save(temporary)
 
 
-def _mismatched(ratings: Sequence[Rating], chance: random.Random) -> list[Rating]:
-    """Sources with the translation of another document, rated 0: raters seldom see any."""
+def _mismatched(ratings: Sequence[Rating], generator: random.Random) -> list[Rating]:
+    """Sources paired with another document's translation and rated 0.
+
+    Real ratings hold few unrelated translations, so the head would not learn to score them low.
+    """
     pairs: dict[str, list[Rating]] = {}
     for rating in ratings:
         pairs.setdefault(rating.pair, []).append(rating)
-    chosen = chance.sample(ratings, int(_MISMATCHED_SHARE * len(ratings)))
-    others = [chance.choice(pairs[rating.pair]) for rating in chosen]
+    chosen = generator.sample(ratings, int(_MISMATCHED_SHARE * len(ratings)))
+    others = [generator.choice(pairs[rating.pair]) for rating in chosen]
     return [
         replace(rating, row=replace(rating.row, hyp=other.row.hyp), mos=0.0)
         for rating, other in zip(chosen, others, strict=True)

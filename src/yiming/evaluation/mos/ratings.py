@@ -96,8 +96,8 @@ def split_ratings(ratings: Sequence[Rating], seed: int = 0) -> Splits:
         held[name] = [rating for rating in ratings if rating.split == name]
         if not held[name]:
             held[name], rest = _hold_out(rest, len(ratings) / 10, random.Random(seed))
-    dev = _apart(held["dev"], held["test"])
-    train = _apart(rest, [*dev, *held["test"]])
+    dev = _without_overlap(held["dev"], held["test"])
+    train = _without_overlap(rest, [*dev, *held["test"]])
     if dropped := len(ratings) - len(train) - len(dev) - len(held["test"]):
         log.info("dropped %s rows whose source or document is also held out", f"{dropped:,}")
     if len(train) < LEAST_ROWS / 2 or len({rating.document for rating in train}) < 4:
@@ -108,9 +108,9 @@ def split_ratings(ratings: Sequence[Rating], seed: int = 0) -> Splits:
 
 
 def _hold_out(
-    ratings: list[Rating], size: float, chance: random.Random
+    ratings: list[Rating], size: float, generator: random.Random
 ) -> tuple[list[Rating], list[Rating]]:
-    """Whole documents, shared out so that each language pair gives about as many as it has."""
+    """About `size` rows in whole documents, and the rest. Each pair gives its share of them."""
     sizes = Counter(rating.document for rating in ratings)
     if len(sizes) < _LEAST_DOCUMENTS - 1:
         raise InputError(
@@ -120,13 +120,13 @@ def _hold_out(
     pairs: dict[str, set[str]] = {}
     for rating in ratings:
         pairs.setdefault(rating.pair, set()).add(rating.document)
-    places = [
+    ranked = [
         (place / len(names), name)
         for _, names in sorted(pairs.items())
-        for place, name in enumerate(chance.sample(sorted(names), len(names)))
+        for place, name in enumerate(generator.sample(sorted(names), len(names)))
     ]
     chosen: set[str] = set()
-    for _, name in sorted(places):
+    for _, name in sorted(ranked):
         if size > 0 and name not in chosen:
             chosen.add(name)
             size -= sizes[name]
@@ -134,15 +134,15 @@ def _hold_out(
     return held, [rating for rating in ratings if rating.document not in chosen]
 
 
-def _apart(ratings: list[Rating], later: list[Rating]) -> list[Rating]:
+def _without_overlap(ratings: list[Rating], later: list[Rating]) -> list[Rating]:
     seen = {rating.document for rating in later} | {rating.row.src for rating in later}
     return [each for each in ratings if each.document not in seen and each.row.src not in seen]
 
 
 def balancing_weights(ratings: Sequence[Rating]) -> Floats:
-    """Weights with a mean of 1 that lift rare scores, by the root of how rare each whole point is.
+    """Row weights with a mean of 1, inverse to the square root of each whole score's frequency.
 
-    Equal totals would let a handful of rare ratings outweigh all the others.
+    With the same total weight for every score, a few rare ratings would outweigh all the others.
     """
     points = np.rint([rating.mos for rating in ratings]).clip(0).astype(int)
     weights = np.bincount(points)[points] ** -0.5

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from yiming.errors import InputError
 from yiming.evaluation.comet import comet_scores
-from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, load_encoder
+from yiming.evaluation.encoders.alignment import similarity
+from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, load_encoder, usual_layers
 from yiming.evaluation.files import make_folder
 from yiming.evaluation.mos import instructed, light
-from yiming.evaluation.mos.card import Card, Result
+from yiming.evaluation.mos.card import Card, Result, warn_of_weak_results
 from yiming.evaluation.mos.correlation import correlate
 from yiming.evaluation.mos.features import chrf
 from yiming.evaluation.mos.model import MosModel
@@ -45,16 +46,21 @@ class Baselines:
 
 
 def read_ratings(
-    path: Path,
-    scale: Scale,
+    path: str | Path,
+    scale: Scale | str = "0:5",
     *,
     score_column: str | None = None,
     document_column: str | None = None,
     lang: str | None = None,
     encoding: str | None = None,
 ) -> list[Rating]:
+    """The rated rows of a table, with their ratings mapped from `scale` to 0 to 5.
+
+    >>> ratings = read_ratings("ratings.csv", "0:100")
+    """
+    scale = Scale.parse(scale) if isinstance(scale, str) else scale
     usual = [name for names in (*USUAL_NAMES.values(), SCORE_NAMES) for name in names]
-    table = read_table(path, encoding=encoding, expect=usual)
+    table = read_table(Path(path), encoding=encoding, expect=usual)
     return ratings_of(
         table, scale, score_column=score_column, document_column=document_column, lang=lang
     )
@@ -62,26 +68,30 @@ def read_ratings(
 
 def train_mos(
     ratings: Sequence[Rating],
-    folder: Path,
+    folder: str | Path,
     recipe: Recipe | None = None,
     baselines: Baselines | None = None,
 ) -> Card:
-    """Train a model into a new folder. The card has its correlations on held-out documents."""
+    """Train a model into a new folder. The card has its correlations on held-out documents.
+
+    >>> card = train_mos(read_ratings("ratings.csv", "0:100"), "shop-model")
+    """
+    folder = Path(folder)
     recipe, baselines = recipe or Recipe(), baselines or Baselines()
     splits = split_ratings(ratings, recipe.seed)
     # The light model chooses its penalties by cross-validation, so it learns from dev too.
-    seen = splits.train if recipe.kind == "llm" else [*splits.train, *splits.dev]
-    card = _card(recipe, ratings, seen)
+    training = splits.train if recipe.kind == "llm" else [*splits.train, *splits.dev]
+    card = _card(recipe, ratings, training)
     make_folder(folder)
     # The LoRA trainer checks a folder itself, since it may hold a run to resume.
     if card.kind == "light" and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty; name a new folder for the model")
-    log.info("training on %s rows, testing on %s", f"{len(seen):,}", f"{len(splits.test):,}")
+    log.info("training on %s rows, testing on %s", f"{len(training):,}", f"{len(splits.test):,}")
     # Baselines come first, so that a mistake in one costs no training.
     scores = baseline_scores(splits.test, baselines, card)
     balance = card.kind == "llm" if recipe.balance is None else recipe.balance
     if card.kind == "light":
-        light.train_light(seen, folder, card, balance=balance, seed=recipe.seed)
+        light.train_light(training, folder, card, balance=balance, seed=recipe.seed)
     else:
         settings = replace(recipe.lora, seed=recipe.seed)
         instructed.train_instructed(splits, folder, card, settings, balance=balance)
@@ -89,6 +99,7 @@ def train_mos(
     scores = {"model": MosModel(folder).predict([rating.row for rating in splits.test]), **scores}
     card.validated_on = results_of(scores, splits.test)
     card.write(folder)
+    warn_of_weak_results(card)
     return card
 
 
@@ -105,7 +116,7 @@ def results_of(scores: dict[str, list[float]], ratings: Sequence[Rating]) -> dic
     return results
 
 
-def _card(recipe: Recipe, ratings: Sequence[Rating], seen: Sequence[Rating]) -> Card:
+def _card(recipe: Recipe, ratings: Sequence[Rating], training: Sequence[Rating]) -> Card:
     if recipe.kind not in ("light", "llm"):
         raise InputError(f"unknown kind {recipe.kind!r}; choose light or llm")
     lacking = sum(not rating.row.ref.strip() for rating in ratings)
@@ -117,9 +128,9 @@ def _card(recipe: Recipe, ratings: Sequence[Rating], seen: Sequence[Rating]) -> 
     return Card(
         kind="light" if recipe.kind == "light" else "llm",
         base=str(Path(base).resolve()) if Path(base).is_dir() else base,
-        layers=light.LAYERS if base == DEFAULT_ENCODER else None,
+        layers=usual_layers(base) if recipe.kind == "light" else None,
         references=not lacking and recipe.references is not False,
-        trained_on=dict(sorted(Counter(rating.pair for rating in seen).items())),
+        trained_on=dict(sorted(Counter(rating.pair for rating in training).items())),
     )
 
 
@@ -137,7 +148,7 @@ def baseline_scores(
         scores["prompted LLM"] = instructed.prompted_scores(judge, test, card.references)
     encoder = load_encoder(card.base if card.kind == "light" else DEFAULT_ENCODER)
     scores["encoder similarity"] = encoder.map(
-        lambda _, sides: float(sides[0].vector @ sides[1].vector),
+        lambda _, sides: similarity(encoder, *sides),
         [(row.ref if card.references else row.src, row.hyp) for row in rows],
     )
     return scores

@@ -22,3 +22,17 @@ def lemma_of(word: str, language: str) -> str:
     if has_lemmas(language):
         word = simplemma.lemmatize(word, _TABLE_NAMES.get(language, language), low_memory=True)
     return fold_case(word, language)
+
+
+@lru_cache(maxsize=65_536)
+def is_dictionary_word(word: str, language: str) -> bool:
+    """Whether a word, in this case, is a form of an ordinary word. Without tables, any word is."""
+    import simplemma
+
+    if not word or not has_lemmas(language):
+        return True
+    table = _TABLE_NAMES.get(language, language)
+    if not simplemma.is_known(word, table, low_memory=True):
+        return False
+    # The tables also hold names, whose dictionary forms keep their capital.
+    return not word.islower() or simplemma.lemmatize(word, table, low_memory=True).islower()

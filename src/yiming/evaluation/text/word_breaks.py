@@ -1,7 +1,14 @@
 """Where words begin and end: MeCab for Japanese and Korean, ICU's dictionaries for the rest."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
+
+import regex
+
+_KANA = regex.compile(r"[\p{Hira}\p{Kana}]")
+_JAPANESE = r"[\p{Han}\p{scx=Hira}\p{scx=Kana}]"
+_GAP = regex.compile(f"(?<={_JAPANESE}) (?={_JAPANESE})")
 
 
 class Morpheme(NamedTuple):
@@ -32,6 +39,19 @@ def word_spans(text: str, language: str) -> list[tuple[int, int]]:
 
     spans = WordBreaker(text, language).segments()
     return [(start, end) for start, end in spans if text[start:end].strip()]
+
+
+def rejoined(text: str) -> tuple[str, Sequence[int]]:
+    """Japanese without the spaces that a tokeniser put into it, and each character's old position.
+
+    Other text, and Japanese with only a few spaces, stays as it is.
+    """
+    if not text.isascii() and _KANA.search(text):
+        gaps = {gap.start() for gap in _GAP.finditer(text)}
+        if len(gaps) >= max(3, len(text) / 6):
+            places = [place for place in range(len(text)) if place not in gaps]
+            return "".join(text[place] for place in places), places
+    return text, range(len(text))
 
 
 @cache

@@ -57,7 +57,7 @@ def letters_end(text: str, position: int) -> int:
     return int(_LETTERS.match(text, position).end())
 
 
-class Entry(NamedTuple, Generic[Meaning]):
+class PhraseMatch(NamedTuple, Generic[Meaning]):
     """A phrase in a text. `ending` counts the letters by which the word there differs."""
 
     meanings: frozenset[Meaning]
@@ -66,7 +66,7 @@ class Entry(NamedTuple, Generic[Meaning]):
     ending: int
 
 
-class Lexicon(Generic[Meaning]):
+class PhraseTable(Generic[Meaning]):
     """Phrases to be found in folded text. A phrase may have several meanings."""
 
     def __init__(self) -> None:
@@ -83,7 +83,7 @@ class Lexicon(Generic[Meaning]):
     def __contains__(self, phrase: str) -> bool:
         return phrase in self._phrases
 
-    def at(self, text: str, start: int) -> Entry[Meaning] | None:
+    def at(self, text: str, start: int) -> PhraseMatch[Meaning] | None:
         """The longest phrase or stem that starts at a position, whatever letters follow it."""
         lengths, distant_stem = self._lengths, None
         for length in lengths.get(text[start : start + 2]) or lengths.get(text[start:][:1], ()):
@@ -92,16 +92,19 @@ class Lexicon(Generic[Meaning]):
             meanings = self._phrases.get(phrase)
             if (meanings is None and phrase not in self._stems) or len(phrase) < length:
                 continue
-            ending = letters_end(text, end) - end if is_letter(phrase[-1]) else 0
+            has_particle = phrase.isascii() and "가" <= text[end : end + 1] <= "힣"  # 2kg입니다
+            ending = (
+                letters_end(text, end) - end if is_letter(phrase[-1]) and not has_particle else 0
+            )
             if meanings is not None:
-                return Entry(meanings, start, end, ending)
-            stem = Entry(self._stems[phrase], start, end, max(ending, 1))
+                return PhraseMatch(meanings, start, end, ending)
+            stem = PhraseMatch(self._stems[phrase], start, end, max(ending, 1))
             if ending <= 3:
                 return stem
             distant_stem = distant_stem or stem  # "Zweitausend" has zwei, and not zweit(e).
         return distant_stem
 
-    def word_at(self, text: str, start: int) -> Entry[Meaning] | None:
+    def word_at(self, text: str, start: int) -> PhraseMatch[Meaning] | None:
         """As `at`, for whole words only: a longer word may have a longer ending."""
         entry = self.at(text, start)
         if entry is None or not entry.ending:
@@ -112,12 +115,12 @@ class Lexicon(Generic[Meaning]):
             return None
         return entry._replace(end=letters_end(text, entry.end))
 
-    def word_before(self, text: str, end: int) -> Entry[Meaning] | None:
+    def word_before(self, text: str, end: int) -> PhraseMatch[Meaning] | None:
         """The longest phrase that ends at a position and begins a word."""
-        for start in range(max(0, end - self._longest), end):
+        for start in range(max(0, end - self._longest.get(text[end - 1 : end], 0)), end):
             meanings = self._phrases.get(text[start:end])
             if meanings and not (start and is_letter(text[start - 1]) and is_letter(text[start])):
-                return Entry(meanings, start, end, 0)
+                return PhraseMatch(meanings, start, end, 0)
         return None
 
     def starts(self, text: str) -> Iterator[int]:
@@ -139,8 +142,9 @@ class Lexicon(Generic[Meaning]):
         }
 
     @cached_property
-    def _longest(self) -> int:
-        return max(map(len, self._phrases), default=0)
+    def _longest(self) -> dict[str, int]:
+        """The length of the longest phrase that ends in each character."""
+        return {phrase[-1]: len(phrase) for phrase in sorted(self._phrases, key=len)}
 
     @cached_property
     def _beginnings(self) -> re.Pattern[str]:
