@@ -1,12 +1,14 @@
 """From a table of approved names to an engine, used from its folder and from a real server."""
 
 import json
+import shutil
 import socket
 import string
 import subprocess
 import sys
 import time
 from itertools import product
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -118,3 +120,22 @@ def test_one_table_is_split_with_no_specific_on_two_sides(tmp_path):
     sides = [{pair.query.name.split()[0] for pair in split} for split in splits]
     assert sum(map(len, sides)) == len(words)
     assert [len(side) / len(words) for side in sides] == pytest.approx([0.8, 0.1, 0.1], abs=0.06)
+
+
+def test_an_adapter_of_version_0_1_loads(tiny_model, tmp_path):
+    import torch
+    from safetensors.torch import load_file
+
+    base, folder = tiny_model(), tmp_path / "adapter"
+    shutil.copytree(Path(__file__).parents[1] / "released" / "adapter", folder)
+    config = json.loads((folder / "adapter_config.json").read_text())
+    config["base_model_name_or_path"] = str(base)
+    (folder / "adapter_config.json").write_text(json.dumps(config))
+    engine = open_language_model(folder)
+    assert str(engine.variant) == "Base"
+    layer, stored = "model.layers.0.mlp.up_proj", load_file(folder / "adapter_model.safetensors")
+    down, up = (stored[f"base_model.model.{layer}.lora_{side}.weight"] for side in "AB")
+    before, after = (
+        each.network.get_submodule(layer).weight for each in (open_backend(base), engine.backend)
+    )
+    torch.testing.assert_close(after - before, 2 * up @ down)
