@@ -179,6 +179,7 @@ def test_a_file_without_pairs_of_names_is_refused(own, text):
         ("Shell", "gas station", "壳牌加油站"),
         ("Wawa", "shop=convenience", "Wawa便利店"),
         ("Subway", "restaurant", "赛百味"),
+        ("Target", "building=retail", "塔吉特"),
         ("Subway", "", None),
         ("Subway", "highway=footway", None),
         ("Chase", "town", None),

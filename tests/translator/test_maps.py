@@ -193,3 +193,13 @@ def test_an_origins_own_chinese_is_tidied_before_it_is_lent():
     for recorded in ["马林/馬林", "馬林 (柴郡)", "马林 Marlin"]:
         places = [Place("Marlin", "town", name_zh=recorded), Place("Marlin Road", "road")]
         assert [each.name_zh for each in side_by_side(places)] == ["马林", "马林路"]
+
+
+def test_a_chain_holds_in_a_branchs_name_and_not_in_a_streets():
+    names = ["Hilton Garden Inn Downtown", "Chase Bank", "Toyota Ranch Road", "Marriott Street"]
+    hotel, bank, road, street = (r.name_zh for r in Translator("rules").translate_places(names))
+    assert hotel.endswith("希尔顿花园酒店")
+    branch = Translator("rules").translate("Hyatt Regency Chicago", "tourism=hotel", "US")
+    assert branch.name_zh == "芝加哥凯悦酒店"
+    assert (bank, street) == ("大通银行", "马里奥特街")
+    assert "丰田" not in road

@@ -100,7 +100,7 @@ def train(
     return run
 
 
-class _Batches(torch.utils.data.Dataset[dict[str, Any]]):
+class _Batches(torch.utils.data.Dataset[dict[str, Any]]):  # type: ignore[misc]
     """Every epoch's batches in a seeded order, each of rows of like length."""
 
     def __init__(self, rows: list[TokenizedExample], settings: LoraSettings) -> None:
@@ -127,7 +127,7 @@ class _Batches(torch.utils.data.Dataset[dict[str, Any]]):
         return shuffler.sample(batches, len(batches))
 
 
-class _Monitor(transformers.TrainerCallback):
+class _Monitor(transformers.TrainerCallback):  # type: ignore[misc]
     """Keeps the run's record: it ends the time budget, scores, and keeps the best adapter."""
 
     def __init__(
@@ -195,7 +195,7 @@ class _Monitor(transformers.TrainerCallback):
         log.info("epoch %.2f: loss %.3f%s", run.steps / self._batches.per_epoch, run.loss, scored)
 
 
-class _AnswerTrainer(transformers.Trainer):
+class _AnswerTrainer(transformers.Trainer):  # type: ignore[misc]
     monitor: _Monitor
 
     def get_train_dataloader(self) -> Any:

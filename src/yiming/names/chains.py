@@ -4,13 +4,14 @@ Chase is a bank, a street and a surname, so the row's category or the name's oth
 that the chain is meant. A name such as Starbucks needs no such sign, but stays out of streets too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from yiming.names.categories import NATURAL_GROUPS, category_of, group_of
 from yiming.names.datafiles import DATA, SortedTable, read_rows, split_cell
 from yiming.names.lexicon import GIVEN_NAMES, MEANINGS
+from yiming.names.parts import ParsedName, Role
 from yiming.names.runs import Runs
 from yiming.names.words import LINKING_WORDS, fold
 
@@ -20,6 +21,8 @@ _GROUPS_BY_SOUND = _PLACES | {"settlement", "administrative"}
 _NAMED_AFTER_PEOPLE = frozenset({"school", "college", "university", "library", "church", "park"})
 _SAYS_NO_TRADE = frozenset({"", "building", "office", "area"})
 _SIDELINES = ("fuel", "pharmacy", "car", "rental")
+_LODGINGS = ("酒店", "旅馆", "汽车旅馆", "旅舍", "青年旅舍")
+_RETAIL = ("building=retail", "building=commercial", "building=supermarket", "landuse=retail")
 
 
 class Chain(NamedTuple):
@@ -45,12 +48,15 @@ class Chains:
         self._table = SortedTable(DATA / "gazetteer-chains.tsv")
         self._runs = Runs(self._table.keys_from)
 
+    def __contains__(self, key: str) -> bool:
+        return bool(self._table.get(key))
+
     def whole(self, key: str, category: str, brand: str = "") -> str | None:
         """The Chinese of a branch whose `name_key` is just its chain's."""
         if not _may_be_branch(category):
             return None
         for chain in self._chains(key) or self._chains(key.removeprefix("the ")):
-            is_certain = chain.reach == "any" or brand in chain.ids
+            is_certain = chain.reach == "any" or brand in chain.ids or category in _RETAIL
             is_branch = _is_of_trade(category, chain.trade, loosely=is_certain)
             if is_branch or (is_certain and _says_no_trade(category)):
                 return chain.chinese + chain.generic
@@ -58,19 +64,26 @@ class Chains:
 
     def contained(self, words: Sequence[str], category: str, brand: str = "") -> dict[str, str]:
         """The chains that a name holds, without their generics, for `parse_name`."""
-        if not _may_be_branch(category):
-            return {}
-        found: dict[str, str] = {}
+        return {run: chain.chinese for run, chain in self._within(words, category, brand)}
+
+    def category_of_branch(self, words: Sequence[str], brand: str = "") -> str:
+        """The category that a chain in a name implies, for a row that has none; or ""."""
+        trades = (_trades()[chain.trade] for _, chain in self._within(words, "", brand))
+        return next(((*trade.categories, "building")[0] for trade in trades), "")
+
+    def _within(
+        self, words: Sequence[str], category: str, brand: str
+    ) -> Iterator[tuple[str, Chain]]:
         taken = 0
-        for start, end, key in self._runs.within(words):
+        for start, end, key in self._runs.within(words) if _may_be_branch(category) else ():
             if start < taken or _is_part_of_another_name(words, start, end):
                 continue
             others = [fold(word) for word in (*words[:start], *words[end:]) if word.isalpha()]
             for chain in self._chains(key):
                 if brand in chain.ids or _is_meant(chain, category, others):
-                    found[" ".join(words[start:end])], taken = chain.chinese, end
+                    taken = end
+                    yield " ".join(words[start:end]), chain
                     break
-        return found
 
     def _chains(self, key: str) -> list[Chain]:
         rows = (line.split("\t") for line in self._table.get(key))
@@ -78,6 +91,27 @@ class Chains:
             Chain(zh, generic, trade, reach, split_cell(ids))
             for zh, generic, trade, reach, ids in rows
         ]
+
+
+def with_chain_last(parsed: ParsedName) -> ParsedName:
+    """A branch's place comes before its chain: Hyatt Regency Chicago is 芝加哥凯悦酒店.
+
+    That is so for hotels, and for any chain whose own Chinese ends in the generic of its branches.
+    """
+    chain, *others = parsed.parts
+    if not (parsed.tagged and others and chain.role is Role.FIXED):
+        return parsed
+    if others[0].text == "and" or any(part.renderings[:1] == ("（",) for part in others):
+        return parsed
+    chinese, last = chain.renderings[0], others[-1]
+    ending = last.renderings[0] if last.role is Role.GENERIC else ""
+    is_hotel = parsed.category == "hotel"
+    if ending and chinese.endswith(_LODGINGS if is_hotel and ending in _LODGINGS else ending):
+        return parsed._replace(parts=(*others[:-1], chain))
+    if is_hotel and ending in _LODGINGS:
+        return parsed._replace(parts=(*others[:-1], chain, last))
+    is_whole = is_hotel and chinese.endswith(_LODGINGS)
+    return parsed._replace(parts=(*others, chain)) if is_whole else parsed
 
 
 def _is_meant(chain: Chain, category: str, others: list[str]) -> bool:

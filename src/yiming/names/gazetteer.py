@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
-from yiming.names.categories import SETTLEMENT, category_of
+from yiming.names.categories import SETTLEMENT, category_of, group_of
 from yiming.names.chains import Chains
 from yiming.names.chinese import WITH_S
 from yiming.names.countries import ENGLISH_SPEAKING, country_code
@@ -25,6 +25,7 @@ from yiming.names.namesakes import (
     may_borrow,
     suits,
 )
+from yiming.names.parts import ParsedName
 from yiming.names.records import Place, id_key
 from yiming.names.runs import Runs, spans_of
 from yiming.names.tagger.dictionary import written_dictionary
@@ -126,6 +127,23 @@ class Gazetteer:
         key, country = name_key(word), country_code(country)
         entries = (*self._own.get(key, ()), *self._shipped(key))
         return any(SETTLEMENT in e.categories and suits(e, SETTLEMENT, country) for e in entries)
+
+    def opens_with_chain(self, parsed: ParsedName) -> bool:
+        """Whether the first part of a parsed name is a shipped chain."""
+        return bool(
+            self._chains and parsed.parts and name_key(parsed.parts[0].text) in self._chains
+        )
+
+    def implied_category(self, parsed: ParsedName, brand: str = "") -> str:
+        """A category for a row without one, where it decides whether a chain is meant; or "".
+
+        Hilton Garden Inn Downtown would be read as a town, and Toyota Ranch Road is only a road.
+        """
+        if parsed.tagged or self._chains is None:
+            return ""
+        implied = self._chains.category_of_branch(parsed.words, brand)
+        is_road = parsed.generic and group_of(parsed.category) == "road"
+        return parsed.category if implied and is_road else implied
 
     def contained(
         self, words: Sequence[str], country: str = "", category: str = "", brand: str = ""

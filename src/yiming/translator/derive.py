@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from yiming.names.categories import SETTLEMENT
+from yiming.names.chains import with_chain_last
 from yiming.names.countries import country_code
 from yiming.names.gazetteer import Gazetteer
 from yiming.names.glossary import Glossary
@@ -101,6 +102,8 @@ class Batch:
         """Parse a name with the words fixed that the gazetteer, glossary or origin settle."""
         parsed, code = parse_name(name, category, country), country_code(country)
         own = self._glossary.contained(parsed.words, category, country)
+        if not category and (category := self._gazetteer.implied_category(parsed, brand)):
+            parsed = parse_name(name, category, country)
         established = self._gazetteer.contained(parsed.words, code, category, brand)
         if style := self._style:
             own = style.owners(own)
@@ -113,6 +116,8 @@ class Batch:
             fixed = overlaid(fixed, {derivation.part: derivation.part_zh})
         if fixed:
             parsed = parse_name(name, category, country, fixed)
+            if established and self._gazetteer.opens_with_chain(parsed):
+                parsed = with_chain_last(parsed)
         if self._style:
             parsed = self._style.applied_to(parsed)
         return NameToDraft(parsed, code, derivation, note)
