@@ -91,10 +91,9 @@ def test_a_level_without_items_is_left_out_and_said_to_be(bench, system):
 
 
 def test_each_domain_uses_its_mos_model_and_a_failure_scores_nothing(
-    bench, system, monkeypatch, tmp_path
+    bench, system, monkeypatch, tmp_path, labse
 ):
     check = scored_answers.check
-    monkeypatch.setattr(options, "load_encoder", lambda: None)
     monkeypatch.setattr(options, "load_mos", lambda model: None)
     monkeypatch.setattr(
         scored_answers, "check", lambda rows, embeddings: check(rows, embeddings=False)

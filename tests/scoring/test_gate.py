@@ -2,12 +2,13 @@
 
 import itertools
 import json
+import re
 import sys
 from xml.etree import ElementTree
 
 import pytest
 
-from yiming.errors import InputError
+from yiming.errors import InputError, YimingError
 from yiming.evaluation.bench.gate import Gate
 from yiming.evaluation.bench.run import BenchOptions, run_bench
 from yiming.evaluation.report.headline import headline
@@ -211,6 +212,24 @@ def test_a_users_metric_joins_the_composite_with_its_weight(tmp_path):
     assert scores["composite"].score == pytest.approx(50.2, abs=0.05)
     with pytest.raises(InputError, match="gave 101; scale it from 0 to 100"):
         gate(system(), system(), metrics={"wide": lambda rows: [101] * len(rows)})
+
+
+def test_a_judge_joins_the_composite_and_must_judge_nearly_all(server, tmp_path, monkeypatch):
+    def judge(request, confused_by=()):
+        prompt = request["prompt"]
+        spans = [re.search(r"\(No\. \d+\)", prompt)[0], *["Halle"] * ("unserer Halle" in prompt)]
+        errors = [{"span": span, "category": "addition", "severity": "major"} for span in spans]
+        return "Looks fine!" if any(w in prompt for w in confused_by) else json.dumps({"errors": errors})
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    server.answer = judge
+    results = gate(system(), system(weaker), ["judge"], 20, judge=f"openai:a@{server.url}")
+    assert [own.scores["judge"].score for own in results.systems.values()] == [100, 96]
+    assert "domain_judge" in results.columns["domain"].parts and not results.passed
+
+    server.answer = lambda request: judge(request, ["unserer Halle"])
+    with pytest.raises(YimingError, match="failed to judge 4 of 20 answers of new"):
+        gate(system(), system(weaker), ["judge"], 20, judge=f"openai:b@{server.url}")
 
 
 def test_peoples_ratings_follow_the_translation_that_they_rated(tmp_path):

@@ -80,6 +80,10 @@ def run(
     comet_model: Annotated[
         str | None, Option(metavar="MODEL", help="Add COMET with this model.")
     ] = None,
+    judge: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Add the MQM review of openai:MODEL[@URL] or hf:MODEL."),
+    ] = None,
     metric: Annotated[
         list[str] | None,
         Option(
@@ -122,6 +126,7 @@ def run(
         embeddings=not no_embeddings,
         mos=_named(mos, "--mos"),
         comet=comet_model or (DEFAULT_COMET if comet else None),
+        judge=judge,
         fresh=fresh,
         reuse=reuse,
         baseline=baseline,

@@ -9,13 +9,13 @@ from yiming.evaluation.bench.cases import Case
 from yiming.evaluation.bench.gate import Gate
 from yiming.evaluation.bench.ratings import ratings_metric
 from yiming.evaluation.bench.scored_answers import Scorers
-from yiming.evaluation.bench.segment_metrics import OwnMetric, neural_metric, own_metric
+from yiming.evaluation.bench.segment_metrics import OwnMetric, judge_metric, neural_metric, own_metric
 from yiming.evaluation.culture import TabooLists
 from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.mos import load_mos
 from yiming.evaluation.mos.scale import Scale
 from yiming.evaluation.suites.suite import Suite
-from yiming.evaluation.systems import SystemOptions
+from yiming.evaluation.systems import SystemOptions, split_url
 from yiming.languages import LANGUAGES, language_of
 
 
@@ -53,6 +53,8 @@ class BenchOptions:
     """A table of people's ratings, with `src`, `hyp` and `score`."""
     scale: str = "1:5"
     """The worst and the best of those ratings."""
+    judge: str | None = None
+    """A language model that reviews each answer: `openai:MODEL[@URL]` or `hf:MODEL`."""
 
 
 def load_scorers(
@@ -86,6 +88,8 @@ def load_scorers(
         metrics["learned"] = neural_metric("learned")
     if options.comet:
         metrics["comet"] = neural_metric("comet", options.comet)
+    if options.judge:
+        metrics["judge"] = judge_metric(*split_url(options.judge, options.systems.base_url))
     if options.ratings:
         scale = Scale.parse(options.scale)
         metrics["human"] = ratings_metric(Path(options.ratings), scale, options.systems.encoding)

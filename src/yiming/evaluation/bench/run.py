@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from yiming.evaluation.bench.results import BenchResults
 from yiming.evaluation.bench.scheme import Scheme
 from yiming.evaluation.bench.scored_answers import ScoredAnswers
 from yiming.evaluation.bench.summary import summarise, tabulate
+from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.files import make_folder
 from yiming.evaluation.report import REPORTS, write_report
 from yiming.evaluation.suites.suite import STARTER, Suite, read_suite
@@ -72,7 +74,9 @@ def run_bench(
             Path(output, name).unlink(missing_ok=True)
     answers, reused = _ask(opened, cases, cache)
     log.info("Judging %s answers", f"{len(answers):,}")
-    scored = ScoredAnswers(answers, scorers)
+    # The checks, MOS and the learned score read the same texts, which are then encoded once.
+    with load_encoder().remembering() if scorers.embeddings else nullcontext():
+        scored = ScoredAnswers(answers, scorers)
     comparison = tabulate(cases, scored, scheme)
     results = summarise(suite.manifest, comparison, scored, scheme)
     results.reused = reused

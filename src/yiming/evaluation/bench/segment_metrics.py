@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +12,8 @@ import numpy as np
 
 from yiming.errors import InputError, YimingError
 from yiming.evaluation.bench.answers import SystemAnswer
+from yiming.evaluation.judge import Judge
+from yiming.evaluation.judge.mqm import PENALTIES
 from yiming.evaluation.metrics.counts import Array
 from yiming.evaluation.metrics.neural import neural_scores
 from yiming.evaluation.rows import Row
@@ -18,6 +21,9 @@ from yiming.evaluation.systems.command import CommandError, run_lines
 
 OwnMetric = Callable[[Sequence[Row]], Sequence[float]]
 """A user's metric: a score from 0 to 100 for each row, with higher better."""
+
+_MOST_UNJUDGED = 0.1
+"""The share of a system's answers that may go unjudged. They are often its worst."""
 
 
 class AnswerScores(NamedTuple):
@@ -42,6 +48,29 @@ def neural_metric(name: str, model: str | None = None) -> SegmentMetric:
         return AnswerScores(*neural_scores(name, [a.row for a in answers], references, model))
 
     return SegmentMetric(partial(_zero_if_missing, score), needs_reference=True)
+
+
+def judge_metric(model: str, base_url: str | None) -> SegmentMetric:
+    """A language model's MQM penalty, turned so that 100 is clean and 0 is a critical error."""
+    judge = Judge(model, base_url=base_url)
+
+    def score(answers: Sequence[SystemAnswer]) -> AnswerScores:
+        reviews = judge.review([answer.row for answer in answers])
+        penalties = np.array([review.penalty for review in reviews], float)
+        pairs = zip(answers, reviews, strict=True)
+        unjudged = [(answer.system, review.problem) for answer, review in pairs if review.problem]
+        asked = Counter(answer.system for answer in answers)
+        for system, count in Counter(system for system, _ in unjudged).items():
+            if count > _MOST_UNJUDGED * asked[system]:
+                raise YimingError(
+                    f"{model} failed to judge {count:,} of {asked[system]:,} answers of {system} "
+                    f"({dict(unjudged)[system]}); choose a stronger judge"
+                )
+        notes = [f"The judge's score leaves out {len(unjudged):,} answers that were not judged."]
+        scores = 100 * (1 - penalties / PENALTIES["critical"])
+        return AnswerScores(scores, f"model:{model}", notes * bool(unjudged))
+
+    return SegmentMetric(partial(_zero_if_missing, score))
 
 
 def own_metric(name: str, metric: OwnMetric | str, timeout: float) -> SegmentMetric:

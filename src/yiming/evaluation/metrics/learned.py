@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, Encoding, load_encoder
+from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, LABSE_LAYERS, Encoding, load_encoder
 from yiming.evaluation.metrics.counts import Array
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.words import language_data
@@ -18,22 +18,20 @@ from yiming.evaluation.text.words import language_data
 SIDES = ("added", "missing")
 """What the reference lacks of the hypothesis, and what the hypothesis lacks of the reference."""
 
-_LAYERS = 8
-
 
 def learned_scores(rows: Sequence[Row]) -> tuple[Array, str]:
     """Each row's score, from about 0 for unrelated text to 100, and the signature."""
     model = language_data("learned")
     weights = np.array([model["weights"][side] for side in SIDES])
     loss = losses(token_distances(rows), model["unrelated_distance"]) @ weights
-    signature = f"model:{model['name']}|base:{DEFAULT_ENCODER}|layers:{_LAYERS}"
+    signature = f"model:{model['name']}|base:{DEFAULT_ENCODER}|layers:{LABSE_LAYERS}"
     return np.clip(100 * (1 - loss), 0, 100), signature
 
 
 def token_distances(rows: Sequence[Row]) -> Array:
     """For each row, the summed cosine distances of both `SIDES`, and the reference's length."""
     texts = [(row.ref, row.hyp) for row in rows]
-    return np.array(load_encoder(layers=_LAYERS).map(_distances, texts))
+    return np.array(load_encoder().map(_distances, texts))
 
 
 def losses(distances: Array, unrelated_distance: float) -> Array:

@@ -14,7 +14,7 @@ from yiming.languages import display_name
 from yiming.llm import AnswerCache, Backend, Reply, open_backend
 from yiming.names.records import Place
 
-__all__ = ["Request", "System", "SystemOptions", "open_systems", "output_files"]
+__all__ = ["Request", "System", "SystemOptions", "open_systems", "output_files", "split_url"]
 
 _PROMPT = (
     "Translate the following {what} from {src_lang} into {tgt_lang}.{register} "
@@ -71,6 +71,12 @@ def output_files(specs: Sequence[str | tuple[str, System]]) -> list[str]:
     return [match["rest"].strip() for match in matches if match and match["kind"] in (None, "file")]
 
 
+def split_url(spec: str, base_url: str | None) -> tuple[str, str | None]:
+    """The two parts of `MODEL[@URL]`, with `base_url` as the default URL."""
+    model, *url = re.split("@(?=https?://)", spec, maxsplit=1)
+    return model, url[0] if url else base_url
+
+
 def _open(
     spec: str, requests: Sequence[Request], options: SystemOptions, cache: AnswerCache | None
 ) -> Mapping[str, System]:
@@ -85,8 +91,7 @@ def _open(
         name = name or f"cmd:{Path(program).name}"
         return {name: Command(name, rest, options.timeout, cache)}
     if kind in ("openai", "hf"):
-        model, *url = re.split("@(?=https?://)", rest, maxsplit=1)
-        base_url = url[0] if url else options.base_url
+        model, base_url = split_url(rest, options.base_url)
         backend = open_backend(f"{kind}:{model}", base_url=base_url)
         backend.cache = cache
         return {name or f"{kind}:{model}": _model(backend, kind, options.prompt)}
