@@ -219,7 +219,11 @@ def test_a_judge_joins_the_composite_and_must_judge_nearly_all(server, tmp_path,
         prompt = request["prompt"]
         spans = [re.search(r"\(No\. \d+\)", prompt)[0], *["Halle"] * ("unserer Halle" in prompt)]
         errors = [{"span": span, "category": "addition", "severity": "major"} for span in spans]
-        return "Looks fine!" if any(w in prompt for w in confused_by) else json.dumps({"errors": errors})
+        return (
+            "Looks fine!"
+            if any(w in prompt for w in confused_by)
+            else json.dumps({"errors": errors})
+        )
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     server.answer = judge

@@ -74,7 +74,10 @@ def _bleu_drop(counts: Array) -> Array:
     return np.where(clean > 0, clean - _noisy_bleu(counts), np.nan)
 
 
-_NEURAL_WEIGHT = 4
+# The weights were chosen on MQM ratings of TED talks, with WMT22's ratings as a check.
+_NEURAL_WEIGHT = 8
+CHRF_WEIGHT_ALONE = 10
+"""Without the learned score, chrF takes its weight too. Otherwise rare faults would decide."""
 
 TEXT_MEASURES = {
     "learned": Measure(ScoreScale("Learned score"), "learned", weight=_NEURAL_WEIGHT),
@@ -92,9 +95,9 @@ MEASURES = {
     "noisy_bleu": Measure(ScoreScale("BLEU, noisy sources"), "noise", _noisy_bleu, 2, "general"),
     "clean_bleu": Measure(ScoreScale("BLEU, their clean forms"), "noise", _clean_bleu),
     "bleu_drop": Measure(ScoreScale("BLEU drop", False), "noise", _bleu_drop),
-    "mos": Measure(ScoreScale("MOS", maximum=5), "mos", mean, 2, "domain"),
-    "terminology": Measure(ScoreScale("Terminology %"), "terminology", _percent, 1, "domain"),
-    "names_bleu2": Measure(ScoreScale("Names, BLEU-2"), "bleu2", mean, 1, "domain"),
+    "mos": Measure(ScoreScale("MOS", maximum=5), "mos", mean, 1, "domain"),
+    "terminology": Measure(ScoreScale("Terminology %"), "terminology", _percent, 2, "domain"),
+    "names_bleu2": Measure(ScoreScale("Names, BLEU-2"), "bleu2", mean, 2, "domain"),
     "names_exact": Measure(ScoreScale("Names, exact %"), "exact"),
     "taboo": Measure(ScoreScale("Taboo accuracy %"), "taboo", _percent, 1, "culture"),
     "honorifics": Measure(ScoreScale("Honorific accuracy %"), "honorific", _percent, 1, "culture"),

@@ -9,7 +9,12 @@ from yiming.evaluation.bench.cases import Case
 from yiming.evaluation.bench.gate import Gate
 from yiming.evaluation.bench.ratings import ratings_metric
 from yiming.evaluation.bench.scored_answers import Scorers
-from yiming.evaluation.bench.segment_metrics import OwnMetric, judge_metric, neural_metric, own_metric
+from yiming.evaluation.bench.segment_metrics import (
+    OwnMetric,
+    judge_metric,
+    neural_metric,
+    own_metric,
+)
 from yiming.evaluation.culture import TabooLists
 from yiming.evaluation.encoders.encoder import load_encoder
 from yiming.evaluation.mos import load_mos

@@ -52,7 +52,6 @@ def run_bench(
     encoding = options.systems.encoding
     glossary = TermBase.read(Path(options.glossary), encoding) if options.glossary else None
     cases = plan(suite, options.only, options.pairs, glossary)
-    scheme = Scheme(options.metrics, {**suite.manifest.weights, **options.weights})
     gate = replace(
         options.gate, thresholds={**suite.manifest.thresholds, **options.gate.thresholds}
     )
@@ -64,10 +63,13 @@ def run_bench(
         cache = RunCache(Path(output), fresh=options.fresh, reuse=options.reuse)
     opened = open_systems(systems, [case.request for case in cases], options.systems, cache)
     opened = _baseline_first(opened, options.baseline)
-    gate.validate(cases, opened, scheme)
     scorers, notes = load_scorers(
         suite, cases, options, gated=bool(gate.thresholds or gate.no_worse)
     )
+
+    weights = {**suite.manifest.weights, **options.weights}
+    scheme = Scheme(options.metrics, weights, learned=scorers.embeddings)
+    gate.validate(cases, opened, scheme)
 
     if output:
         for name in _READ_BY_CI:

@@ -7,6 +7,7 @@ import numpy as np
 
 from yiming.errors import InputError
 from yiming.evaluation.bench.measures import (
+    CHRF_WEIGHT_ALONE,
     LEAST_ITEMS,
     LEVELS,
     MEASURES,
@@ -24,8 +25,11 @@ _RATES = ("hallucination", "critical")
 class Scheme:
     """Every score that a run can have, with its scale and its weight."""
 
-    def __init__(self, own_metrics: Collection[str], weights: Mapping[str, float]) -> None:
+    def __init__(
+        self, own_metrics: Collection[str], weights: Mapping[str, float], *, learned: bool
+    ) -> None:
         """`weights` replace the defaults. They name a measure, a level, or `LEVEL_MEASURE`."""
+        weights = weights if learned else {"chrf": CHRF_WEIGHT_ALONE, **weights}
         for name in own_metrics:
             reserved = name in (*MEASURES, *LEVELS, "composite") or name.startswith(TEXT_LEVELS)
             if reserved or not name.isidentifier():
