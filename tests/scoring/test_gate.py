@@ -305,6 +305,8 @@ def test_only_an_unfinished_run_reuses_answers(tmp_path):
     assert run(str)[0]
     perfect, results = run(str, reuse=True)
     assert results.reused == {"cat": 100}
+    with pytest.raises(InputError):  # A mistyped run is no unfinished one.
+        run(str, reuse=True, baseline="dog")
     perfect, results = run(weaker)
     assert not perfect and not results.reused
 

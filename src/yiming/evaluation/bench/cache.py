@@ -4,9 +4,7 @@ Nothing can tell that the weights behind a server, or the data that a script loa
 So by default a run reuses only the answers of one that did not finish.
 """
 
-import shutil
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from yiming.llm import AnswerCache, Reply
@@ -24,17 +22,20 @@ class RunCache(AnswerCache):
         stopped = not (folder / "results.json").exists()
         if fresh:
             _remove(path)
-        elif (reuse or stopped) and not path.exists():
-            for suffix in ("", *_SIDE_FILES):
-                with suppress(FileNotFoundError):
-                    shutil.copy(f"{earlier}{suffix}", f"{path}{suffix}")
         super().__init__(path)
+        wanted = (reuse or stopped) and not fresh and earlier.exists()
+        self._earlier = AnswerCache(earlier) if wanted else None
         self.reused = 0
         """How many answers of an earlier run have been read."""
         self._own: set[tuple[str, str]] = set()
 
     def get(self, system: str, prompts: Iterable[str]) -> dict[str, Reply]:
+        prompts = list(prompts)
         found = super().get(system, prompts)
+        if self._earlier:
+            taken = self._earlier.get(system, (prompt for prompt in prompts if prompt not in found))
+            super().put(system, taken)
+            found |= taken
         self.reused += sum((system, prompt) not in self._own for prompt in found)
         return found
 
@@ -44,7 +45,8 @@ class RunCache(AnswerCache):
 
     def finish(self) -> None:
         """Close the cache and mark its run as finished."""
-        self._database.close()
+        for cache in filter(None, (self, self._earlier)):
+            cache._database.close()
         if self._own or self.reused:
             _remove(self.path.with_name(FINISHED))
             self.path.replace(self.path.with_name(FINISHED))

@@ -11,6 +11,7 @@ from yiming.evaluation.bench.ratings import ratings_metric
 from yiming.evaluation.bench.scored_answers import Scorers
 from yiming.evaluation.bench.segment_metrics import (
     OwnMetric,
+    SegmentMetric,
     judge_metric,
     neural_metric,
     own_metric,
@@ -87,6 +88,19 @@ def load_scorers(
     if has_prose and not embeddings:
         notes.append("The learned score and MOS need embeddings, so the composite has neither.")
 
+    has_glossary = options.glossary or any(spec.glossary for spec in sets.values())
+    if has_glossary and not any(case.terms.keys() - case.item.terms.keys() for case in cases):
+        notes.append("The glossary adds no term to any item; check that it has both languages.")
+    codes = {code for case in cases for code in (case.item.src_code, case.item.tgt_code)}
+    if embeddings and (others := sorted(codes - LANGUAGES.keys())):
+        names = ", ".join(language_of(code).name for code in others)
+        notes.append(f"Not calibrated: the learned score and MOS in {names}.")
+    lists = [*(suite.folder / name for name in suite.manifest.taboo_lists), *options.taboo_lists]
+    metrics = _segment_metrics(options, embeddings)
+    return Scorers(TabooLists(lists), embeddings, mos, metrics, options.workers), notes
+
+
+def _segment_metrics(options: BenchOptions, embeddings: bool) -> dict[str, SegmentMetric]:
     timeout = options.systems.timeout
     metrics = {name: own_metric(name, own, timeout) for name, own in options.metrics.items()}
     if embeddings:
@@ -98,13 +112,4 @@ def load_scorers(
     if options.ratings:
         scale = Scale.parse(options.scale)
         metrics["human"] = ratings_metric(Path(options.ratings), scale, options.systems.encoding)
-
-    has_glossary = options.glossary or any(spec.glossary for spec in sets.values())
-    if has_glossary and not any(case.terms.keys() - case.item.terms.keys() for case in cases):
-        notes.append("The glossary adds no term to any item; check that it has both languages.")
-    codes = {code for case in cases for code in (case.item.src_code, case.item.tgt_code)}
-    if embeddings and (others := sorted(codes - LANGUAGES.keys())):
-        names = ", ".join(language_of(code).name for code in others)
-        notes.append(f"Not calibrated: the learned score and MOS in {names}.")
-    lists = [*(suite.folder / name for name in suite.manifest.taboo_lists), *options.taboo_lists]
-    return Scorers(TabooLists(lists), embeddings, mos, metrics, options.workers), notes
+    return metrics
