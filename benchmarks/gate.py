@@ -38,7 +38,7 @@ def write_test_set(rows: list[Record], folder: Path, task: str | None) -> str:
     table = folder / "outputs.jsonl"
     folder.mkdir(parents=True, exist_ok=True)
     write_table(Table.from_records([{f: row.get(f) for f in fields} for row in rows]), table)
-    import_files(table, folder / "suite.toml", task=task, replace=True)
+    import_files(table, folder / "suite.toml", name="test", task=task, replace=True)
     return str(table)
 
 
