@@ -162,6 +162,21 @@ def test_a_better_composite_does_not_make_up_for_critical_errors():
     }
 
 
+def test_the_references_show_a_changed_negation_without_embeddings():
+    negated = system(lambda text: text.replace(" gestern", " nicht gestern"))
+    results = gate(system(weaker), negated)
+    assert list(failures(results)) == ["critical not clearly above old"]
+    assert results.systems["new"].critical == {"negation": 20}
+
+
+def test_a_copy_of_the_source_earns_nothing_from_a_model():
+    def copies(requests):
+        return [Reply(request.src) for request in requests]
+
+    results = gate(system(), copies, metrics={"kind": lambda rows: [90] * len(rows)})
+    assert [own.scores["kind"].score for own in results.systems.values()] == [90, 0]
+
+
 def test_a_system_of_blank_answers_fails_without_any_rule():
     assert failures(gate(system(), system(lambda _: " "), [])) == {"answers": "none"}
 

@@ -10,8 +10,6 @@ from yiming.evaluation.metrics.registry import METRICS, count_segments
 
 _TOLERATED = {"partly-untranslated", "over-translation"}
 """Findings that leave an answer a translation of its source. Politeness often adds words."""
-_NEAR_REFERENCE = 40
-"""The chrF from which an answer is taken to translate its source, whatever it leaves out."""
 _OTHER_REFERENCES = 20
 _ALIKE = 60
 
@@ -28,7 +26,7 @@ def judge_culture(
     for answer in answers:
         item = answer.case.item
         faults = [kind for kind in answer.hallucinations if kind not in _TOLERATED]
-        if (answer.chrf or 0) >= _NEAR_REFERENCE:
+        if answer.is_near_reference:
             faults = [kind for kind in faults if kind == "repetition"]
         elif not (faults or embeddings) and _suits_another(answer, references[item.tgt_code]):
             faults = ["closer to the references of other items than to its own"]

@@ -123,6 +123,11 @@ class ScoredAnswers:
                 answer.critical = verdict.critical_kinds
                 found_in = (*verdict.critical, *verdict.findings)
                 answer.problems += [f"{found.kind}: {found.reason}" for found in found_in]
+        if not self._scorers.embeddings:
+            for answer in answered:
+                if not answer.hallucinations and answer.has_changed_negation:
+                    answer.critical.append("negation")
+                    answer.problems.append("negation: it differs from the source and the reference")
         # A cultural item may rightly soften its source, so it is held only to its own test.
         counted = [answer for answer in answers if answer.case.spec.task not in _CULTURE_TASKS]
         self._add_means(

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def neural_metric(name: str, model: str | None = None) -> SegmentMetric:
         references = [answer.case.item.ref for answer in answers]
         return AnswerScores(*neural_scores(name, [a.row for a in answers], references, model))
 
-    return SegmentMetric(partial(_zero_if_missing, score), needs_reference=True)
+    return SegmentMetric(partial(_zero_unless_translated, score), needs_reference=True)
 
 
 def judge_metric(model: str, base_url: str | None) -> SegmentMetric:
@@ -70,7 +71,7 @@ def judge_metric(model: str, base_url: str | None) -> SegmentMetric:
         scores = 100 * (1 - penalties / PENALTIES["critical"])
         return AnswerScores(scores, f"model:{model}", notes * bool(unjudged))
 
-    return SegmentMetric(partial(_zero_if_missing, score))
+    return SegmentMetric(partial(_zero_unless_translated, score))
 
 
 def own_metric(name: str, metric: OwnMetric | str, timeout: float) -> SegmentMetric:
@@ -88,18 +89,18 @@ def own_metric(name: str, metric: OwnMetric | str, timeout: float) -> SegmentMet
         notes = [f"No score of {name} is above 1, though it is weighed on a scale of 0 to 100."]
         return AnswerScores(np.array(scores, float), "the user's own", notes * (max(scores) <= 1))
 
-    return SegmentMetric(partial(_zero_if_missing, score))
+    return SegmentMetric(partial(_zero_unless_translated, score))
 
 
-def _zero_if_missing(
+def _zero_unless_translated(
     score: Callable[[Sequence[SystemAnswer]], AnswerScores], answers: Sequence[SystemAnswer]
 ) -> AnswerScores:
-    """A model gives even an empty output some points, so it is shown only real answers."""
-    real = [not answer.is_missing for answer in answers]
+    """A model gives an empty output some points and a copy of the source many, so both get 0."""
+    real = [not (answer.is_missing or answer.is_in_wrong_language) for answer in answers]
     scores = np.zeros(len(answers))
     if not any(real):
         return AnswerScores(scores, "nothing to score")
-    result = score([answer for answer in answers if not answer.is_missing])
+    result = score(list(compress(answers, real)))
     scores[real] = result.scores
     return result._replace(scores=scores)
 
