@@ -11,8 +11,7 @@ from timing import texts
 from timing.bench import Bench, Row, command_cells, task
 from timing.texts import PAIR, SYSTEMS
 from yiming.evaluation.encoders.conversion import converted_model
-from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER
-from yiming.evaluation.mos import load_mos
+from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, LABSE_LAYERS
 
 ROWS = (
     "from yiming.evaluation.rows import rows_of; from yiming.formats import read_table; "
@@ -46,7 +45,7 @@ def score(bench: Bench) -> Iterator[Row]:
 
 
 def check(bench: Bench) -> Iterator[Row]:
-    _convert_encoders()
+    _convert_encoder()
     texts.write_sample(bench, texts.outputs(bench), "many.jsonl", 100, 20_000)
     texts.write_sample(bench, texts.outputs(bench), "few.jsonl", 20, 250)
     setup = f"{ROWS}; from yiming.evaluation.hallucination import check"
@@ -65,7 +64,7 @@ def check(bench: Bench) -> Iterator[Row]:
 
 
 def mos(bench: Bench) -> Iterator[Row]:
-    _convert_encoders()
+    _convert_encoder()
     texts.write_sample(bench, texts.outputs(bench), "few.jsonl", 20, 250)
     ratings = texts.read(bench.data, "wmt22-ratings").drop("split").filter(src_lang="ja")
     texts.write_sample(bench, ratings, "ratings.jsonl", 60, 250)
@@ -84,7 +83,7 @@ def mos(bench: Bench) -> Iterator[Row]:
 
 
 def suites(bench: Bench) -> Iterator[Row]:
-    _convert_encoders()
+    _convert_encoder()
     setup = "from yiming.evaluation.bench.run import BenchOptions, run_bench"
     for name, embeddings, sizes in (("with", True, (10, 50)), ("without", False, (100, 2000))):
         texts.write_test_set(bench, *sizes)
@@ -135,7 +134,6 @@ def curate(bench: Bench) -> Iterator[Row]:
         yield task(f"`{arguments.split()[0]}`", command, bench.python(setup, f"steps.{call}"))
 
 
-def _convert_encoders() -> None:
+def _convert_encoder() -> None:
     """What happens once on a machine is kept out of the times."""
-    for layers in (None, load_mos().card.layers):
-        converted_model(DEFAULT_ENCODER, layers)
+    converted_model(DEFAULT_ENCODER, LABSE_LAYERS)

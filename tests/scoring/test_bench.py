@@ -99,7 +99,7 @@ def test_each_domain_uses_its_mos_model_and_a_failure_scores_nothing(
         scored_answers, "check", lambda rows, embeddings: check(rows, embeddings=False)
     )
     monkeypatch.setattr(
-        scored_answers, "predict_mos", lambda rows, m: MosScores([4] * len(rows), m.name)
+        scored_answers, "predict_mos", lambda rows, m, **_: MosScores([4] * len(rows), m.name)
     )
     monkeypatch.setattr(neural, "comet_scores", lambda rows, m: CometScores([0.8] * len(rows), m))
     monkeypatch.setattr(neural, "learned_scores", lambda rows: (np.full(len(rows), 60), "mine"))

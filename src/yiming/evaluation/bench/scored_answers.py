@@ -10,7 +10,7 @@ from yiming.evaluation.bench.answers import SystemAnswer, canned_answers
 from yiming.evaluation.bench.culture import judge_culture
 from yiming.evaluation.bench.segment_metrics import SegmentMetric
 from yiming.evaluation.culture import TabooLists
-from yiming.evaluation.hallucination import check, is_untranslated
+from yiming.evaluation.hallucination import Verdict, check, is_untranslated
 from yiming.evaluation.metrics.counts import Array, mean_counts
 from yiming.evaluation.metrics.registry import METRICS, count_segments
 from yiming.evaluation.metrics.tokens import tokenizers
@@ -42,6 +42,7 @@ class ScoredAnswers:
         self.notes: list[str] = []
         self._rows = {answer: row for row, answer in enumerate(answers)}
         self._scorers = scorers
+        self._verdicts: dict[SystemAnswer, Verdict] = {}
         self._clean = [answer for answer in answers if not answer.case.noise]
         prose = [answer for answer in self._clean if answer.case.spec.task != "names"]
 
@@ -118,7 +119,8 @@ class ScoredAnswers:
         if answered := [answer for answer in answers if not answer.error]:
             result = check(_rows(answered), embeddings=self._scorers.embeddings)
             self.notes += [f"Not checked: {what}." for what in result.unchecked]
-            for answer, verdict in zip(answered, result.verdicts, strict=True):
+            self._verdicts = dict(zip(answered, result.verdicts, strict=True))
+            for answer, verdict in self._verdicts.items():
                 answer.hallucinations += verdict.kinds
                 answer.critical = verdict.critical_kinds
                 found_in = (*verdict.critical, *verdict.findings)
@@ -155,9 +157,11 @@ class ScoredAnswers:
         for answer in answers:
             by_model.setdefault(self._scorers.mos.get(answer.case.spec.name), []).append(answer)
         for model, chosen in by_model.items():
-            result = predict_mos(_rows(chosen), model)
-            scores = zip(chosen, result.scores, strict=True)
-            self._add_means("mos", chosen, (0 if a.is_missing else score for a, score in scores))
+            real = [answer for answer in chosen if not answer.is_missing]
+            verdicts = [self._verdicts[answer] for answer in real]
+            result = predict_mos(_rows(real), model, verdicts=verdicts)
+            scores = dict(zip(real, result.scores, strict=True))
+            self._add_means("mos", chosen, (scores.get(answer, 0) for answer in chosen))
             self.signatures |= {f"mos {a.case.spec.name}": result.signature for a in chosen}
 
     def _segment_metric(
