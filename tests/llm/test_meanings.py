@@ -64,6 +64,8 @@ def test_a_translation_by_meaning_is_accepted(model, name, category, answer):
         ("Italian Consulate General", "office=diplomatic", "斯特尔顿"),
         ("Italian Consulate General", "office=diplomatic", "答案是意大利总领事馆"),
         ("Holy Trinity Church", "church", "卫理公会教堂"),
+        ("Holy Trinity Church", "church", "圣三一圣三一教堂"),
+        ("Holy Trinity Church", "church", "Sure圣三一教堂"),
     ],
 )
 def test_a_wrong_translation_is_rejected(model, name, category, answer):
