@@ -68,7 +68,7 @@ def train_language_model(
 
     `settings` are those of `LoraSettings`, such as `epochs`, `batch_size` and `minutes`.
 
-    >>> print(train_language_model("approved.csv", "my-model", minutes=30))  # doctest: +SKIP
+    >>> train_language_model("examples/approved.csv", "my-model", minutes=30)  # doctest: +SKIP
     """
     paths = [Path(tables)] if isinstance(tables, str | PathLike) else list(map(Path, tables))
     prompts = Variant.parse(variant) if variant else None
