@@ -212,6 +212,9 @@ def test_a_chain_is_matched_in_its_trade(shipped, name, category, expected):
         ("Harrison Ford Motors", "shop=florist", {}),
         ("Next Door Clothes", "shop=clothes", {}),
         ("Old Temple Church", "", {}),
+        ("Cutty Sark Creek", "", {}),
+        ("Green Park", "village", {}),
+        ("Green Park Road", "road", {"Green Park": "格林公园"}),
     ],
 )
 def test_chains_and_landmarks_inside_names(shipped, name, category, expected):
@@ -322,3 +325,11 @@ def test_half_of_a_dual_name_and_the_boundary_of_a_quarter(shipped):
     quarter = Place("Lower East Side", "boundary=administrative", "US")
     assert shipped.lookup(quarter).name_zh == "下东区"
     assert shipped.specific("Queens", "US") == "昆斯"
+
+
+def test_a_long_list_finds_what_a_short_one_does(monkeypatch):
+    monkeypatch.setattr("yiming.names.runs._SEARCHES_WORTH_AN_INDEX", 1)
+    gazetteer = Gazetteer.load()
+    for _ in range(2):
+        assert gazetteer.contained(name_words("New York Ave"), "US") == {"New York": "纽约"}
+        assert gazetteer.contained(name_words("Old Häagen-Dazs")) == {"Häagen - Dazs": "哈根达斯"}

@@ -22,6 +22,7 @@ from yiming.names.namesakes import (
     by_wikidata_id,
     fittest,
     is_landmark,
+    may_be_landmark,
     may_borrow,
     suits,
 )
@@ -29,7 +30,7 @@ from yiming.names.parts import ParsedName
 from yiming.names.records import Place, id_key
 from yiming.names.runs import Runs, spans_of
 from yiming.names.tagger.dictionary import written_dictionary
-from yiming.names.words import LINKING_WORDS, PUNCTUATION, fold, name_key
+from yiming.names.words import LINKING_WORDS, fold, name_key
 
 Forms = Literal["usual", "standard", "popular"]
 
@@ -157,7 +158,9 @@ class Gazetteer:
         found = self._chains.contained(words, category, brand) if self._chains else {}
         taken = 0
         for start, end, key in self._runs.within(words, 1 if self._own else 2):
-            if start >= taken and (chinese := self._part(words, start, end, key, country)):
+            if start >= taken and (
+                chinese := self._part(words, start, end, key, country, category)
+            ):
                 run, taken = " ".join(words[start:end]), end
                 if key in self._own or not any(_holds(chain, run) for chain in found):
                     found = _with_run(found, run, chinese)
@@ -244,17 +247,15 @@ class Gazetteer:
         return GazetteerHit(chinese) if chinese else None
 
     def _part(
-        self, words: Sequence[str], start: int, end: int, key: str, country: str
+        self, words: Sequence[str], start: int, end: int, key: str, country: str, category: str
     ) -> str | None:
         """The Chinese of a run of a name's words, if the run stands for the entry of its key."""
         if end - start == 1:
             return self._own_word(key, country) if self._is_own_name(key) else None
         if own := self._own_feature(key, country):
             return own
-        # Holy Trinity Church and Eastern Michigan University are not named after a landmark.
-        opens = start == 0 or words[start - 1] in LINKING_WORDS or words[start - 1] in PUNCTUATION
-        is_whole = end == len(words) or words[end] not in ("of", "for")
-        if opens and is_whole and (landmark := self._landmark(key, country)):
+        landmark = self._landmark(key, country)
+        if landmark and may_be_landmark(words, start, end, category):
             return landmark
         if not may_borrow(words, start, end):
             return None

@@ -8,7 +8,7 @@ from yiming.names.countries import country_code
 from yiming.names.gazetteer_files import GazetteerEntry, GazetteerFeature
 from yiming.names.lexicon import MEANINGS
 from yiming.names.records import Place
-from yiming.names.words import LINKING_WORDS, name_key
+from yiming.names.words import LINKING_WORDS, PUNCTUATION, name_key
 
 ID_MISMATCH = "gazetteer-id-mismatch"
 ID_UNCHECKED = "gazetteer-id-unchecked"
@@ -138,6 +138,21 @@ def fittest(entries: Iterable[GazetteerEntry], category: str, country: str) -> l
     ]
     best = max((rank for rank, _ in ranked), default=None)
     return [entry for rank, entry in ranked if rank == best]
+
+
+def may_be_landmark(words: Sequence[str], start: int, end: int, category: str) -> bool:
+    """Whether a run of a name's words may be the landmark of that name."""
+    # Holy Trinity Church and City of London School for Girls are not named after a landmark.
+    opens = start == 0 or words[start - 1] in LINKING_WORDS or words[start - 1] in PUNCTUATION
+    if not opens or "".join(words[end : end + 1]) in ("of", "for"):
+        return False
+    following = MEANINGS.get("".join(words[end : end + 1]).lower(), ())[:1]
+    groups = {group_of(category_of(category)), *(group_of(each.category) for each in following)}
+    if groups.isdisjoint({*NATURAL_GROUPS, "settlement", "road"}):
+        return True
+    # Central Park Lake is named after the park, but Te Papa Creek not after the museum.
+    has_generic = any(word.lower() in MEANINGS for word in words[start:end])
+    return has_generic and end - start < len(words)
 
 
 def may_borrow(words: Sequence[str], start: int, end: int) -> bool:
