@@ -2,8 +2,8 @@
 
 python benchmarks/cities.py --data DATA [--split dev]
 
-The dev split is the labelled names of Baltimore, which a tagger from `scripts/train_tagger.py
---held-out-only` has not seen, and the dev rows of facilities.tsv.
+The dev split is the other labelled names of the test's four maps, which a tagger from
+`scripts/train_tagger.py --held-out-only` has not seen, and the dev rows of facilities.tsv.
 """
 
 import argparse
@@ -27,13 +27,13 @@ def rows_of(path):
 
 
 def dev_rows():
-    """Baltimore's labels in the form of city-names.tsv, with one accepted form for each unit."""
-    labels = read_labels(Path(__file__).parents[1] / "labels/openstreetmap/baltimore.tsv")
+    """Labels in the form of city-names.tsv, with one accepted form for each unit."""
+    folder = Path(__file__).parents[1] / "labels" / "openstreetmap"
     return [
         {
-            "map": "baltimore",
+            "map": name,
             "name": label.name.name,
-            "country": "US",
+            "country": label.name.country,
             "kind": label.name.group,
             "references": label.chinese,
             "units": ";".join(
@@ -42,7 +42,8 @@ def dev_rows():
                 if part.reading is Reading.MEANING and is_chinese(part.chinese)
             ),
         }
-        for label in labels
+        for name in ("columbus", "harrisburg", "new-york", "rutland")
+        for label in read_labels(folder / f"{name}.tsv")
     ]
 
 

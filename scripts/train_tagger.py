@@ -2,8 +2,8 @@
 
 python scripts/train_tagger.py --data DATA [--held-out-only]
 
-It trains twice: first without Baltimore and a twentieth of the invented names, to measure and
-calibrate on those, and then on everything.
+It trains twice: first without the maps that `city-names.tsv` is drawn from and a twentieth of the
+invented names, to measure and calibrate on those, and then on everything.
 """
 
 import argparse
@@ -14,13 +14,13 @@ from statistics import fmean
 from yiming.formats import read_table
 from yiming.names.tagger.model import SHIPPED
 from yiming.names.tagger.written import written_name
-from yiming.training.tagger.clusters import encoder_traits
 from yiming.training.tagger.knowledge import PublicWords, dictionary_of
 from yiming.training.tagger.labels import read_labels
 from yiming.training.tagger.recorded import aligned
 from yiming.training.tagger.training import agrees, calibration_on, train_tagger
 
 LABELS = Path(__file__).parents[1] / "labels"
+HELD_OUT_MAPS = ("columbus", "harrisburg", "new-york", "rutland")
 
 
 def recorded_labels(path, dictionary):
@@ -40,10 +40,10 @@ def main():
     parser.add_argument("--held-out-only", action="store_true", help="save the first tagger")
     arguments = parser.parse_args()
     places = arguments.data / "places"
-    public = PublicWords.read(places, encoder_traits())
+    public = PublicWords.read(places)
     files = {path.stem: read_labels(path) for path in sorted(LABELS.rglob("*.tsv"))}
     invented = [n for n in files["invented"] if zlib.crc32(n.name.name.encode()) % 20 == 0]
-    held_out = {"Baltimore": files["baltimore"], "invented": invented}
+    held_out = {name: files[name] for name in HELD_OUT_MAPS} | {"invented": invented}
     dev = [label for labels in held_out.values() for label in labels]
     train = sorted({label for labels in files.values() for label in labels} - set(dev))
     recorded = recorded_labels(places / "facilities.tsv", dictionary_of(public, train))

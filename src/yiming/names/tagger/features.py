@@ -95,10 +95,9 @@ class Context:
             return features
         traits = self._traits[start] or ["none"]
         features += [f"trait={trait}" for trait in traits]
-        coarse = [trait for trait in traits if ":" not in trait]
-        features += [f"trait={trait}|class={own}" for trait in coarse]
-        features += [f"trait={trait}|group={group}" for trait in coarse]
-        features += [f"trait={trait}|after={after}" for trait in coarse]
+        features += [f"trait={trait}|class={own}" for trait in traits]
+        features += [f"trait={trait}|group={group}" for trait in traits]
+        features += [f"trait={trait}|after={after}" for trait in traits]
         features += [f"previous trait={trait}" for trait in self._traits[start - 1]]
         features += [f"next trait={trait}" for trait in self._traits[end]]
         features += [f"suffix={keys[start][-3:]}", f"length={min(len(keys[start]), 9)}|class={own}"]

@@ -30,17 +30,17 @@ class PublicWords(NamedTuple):
     traits: dict[str, list[str]]
 
     @classmethod
-    def read(cls, folder: Path, traits: dict[str, list[str]]) -> Self:
-        """Read `words.tsv.gz`, `titles.tsv.gz` and `train.tsv`, and add to `traits`."""
+    def read(cls, folder: Path) -> Self:
+        """Read `words.tsv.gz`, `titles.tsv.gz` and `train.tsv`."""
         words = _columns(folder / "words.tsv.gz", "english", "chinese", "part_of_speech")
         titles = _columns(folder / "titles.tsv.gz", "name", "name_zh")
         places = _columns(folder / "train.tsv", "name", "name_zh", "category", "country")
         senses = _wordnet_senses(words, titles)
-        own = _public_traits(words, titles, places)
+        traits = _public_traits(words, titles, places)
         for key, lines in _places_in_characters(places).items():
-            if key not in own:  # Aberdeen is 香港仔 only in Hong Kong.
+            if key not in traits:  # Aberdeen is 香港仔 only in Hong Kong.
                 senses.setdefault(key, []).extend(lines)
-        return cls(senses, traits | {word: own[word] + traits.get(word, []) for word in own})
+        return cls(senses, traits)
 
 
 def dictionary_of(public: PublicWords, labels: Iterable[LabelledName]) -> Dictionary:
