@@ -72,6 +72,9 @@ def shown(*arguments, **options):
         ("North Central Avenue", "road", "北中央大道"),
         ("East Fork of the Avery River", "stream", "<Avery>河东支流"),
         ("Avery River Left Branch", "stream", "<Avery>河左支流"),
+        ("Avery Burn Left Branch", "stream", "<Avery>溪左支流"),
+        ("Avery Scenic and Historic Reserve", "scenic reserve", "<Avery>风景与历史保护区"),
+        ("CT 81", "road", "CT81号公路"),
         ("First Presbyterian Church", "church", "第一长老会教堂"),
         ("Christian Creek", "stream", "<Christian>溪"),
         # People.

@@ -45,13 +45,14 @@ def translator():
         ("Wilson Library at Oregon State University", "library", "俄勒冈州立大学威尔逊图书馆"),
         ("Captain Thomas Wilson Memorial Park", "park", "托马斯·威尔逊(船长|上尉)纪念公园"),
         ("Museum of Natural History", "museum", "自然历?史博物馆"),
-        ("Wilson Dam #2", "dam", "威尔逊2号大?坝"),
+        ("Wilson Dam #2", "dam", "威尔逊(2号|第2)大?坝"),
         ("The Lofts at Wilson Point", "building", "威尔逊角(阁楼)?公寓"),
         ("221 Baker Street", "", "贝克街221号"),
         ("Lake Wilson School", "school", "威尔逊湖学校"),
         ("Wilson Veterinary Hospitial", "amenity=veterinary", "威尔逊.+(医院|诊所)"),
         # Acronyms stay as they are written.
         ("QRT Christian Bookshop", "shop=books", "QRT基督教书店"),
+        ("QRTX N2", "route=bus", "QRTX N2路?"),
         ("J&K Restaurant", "restaurant", "J&K餐厅"),
         # A list in capitals is no list of acronyms.
         ("WILSON EYE HOSPITAL", "hospital", "威尔逊眼科医院"),

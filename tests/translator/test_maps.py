@@ -65,7 +65,18 @@ def test_a_road_follows_its_origin(origin, road, chinese):
         (
             Place("Jackson (Wilson Island)", "island"),
             Place("Jackson (Wilson) Island Reserve", "reserve"),
-            "杰克逊岛（威尔逊岛）保护区",
+            "杰克逊岛保护区（威尔逊）",
+        ),
+        # A name that cuts across its origin's keeps its own generic.
+        (
+            Place("Wilson Glacier", "glacier"),
+            Place("Wilson Glacier Tongue", "glacier"),
+            "威尔逊冰舌",
+        ),
+        (
+            Place("Wilson Reserve", "reserve"),
+            Place("Port Wilson Reserve", "reserve"),
+            "威尔逊港保护区",
         ),
         # What the origin gained from its category stays with it.
         (

@@ -78,10 +78,18 @@ def opening_label(tokens: Tokens) -> Part | None:
     return label_part(tokens) if tokens[0].key in ("no", "number") else None
 
 
+def is_list_of_descriptors(tokens: Tokens) -> bool:
+    """Whether the tokens end in a descriptor and "and", as in Scenic and Historic Reserve."""
+    return len(tokens) > 2 and tokens[-1].key == "and" and tokens[-2].key in DESCRIPTORS
+
+
 def without_descriptors(tokens: Tokens, category: str) -> tuple[Tokens, list[Part]]:
     """The tokens without the descriptors that end them, and the parts for those."""
     parts: list[Part] = []
     while tokens and tokens[-1].key:
+        if is_list_of_descriptors(tokens):
+            parts.insert(0, Part(Role.JOINT, tokens[-1].text, ("与",)))
+            tokens = tokens[:-1]
         for length in range(min(len(tokens), LONGEST_PHRASE), 0, -1):
             descriptor = DESCRIPTORS.get(phrase_of(tokens[-length:]))
             if descriptor and descriptor.fits(category) and not tokens[-1].fixed:

@@ -20,6 +20,7 @@ from yiming.names.specifics import (
     QUALIFIERS,
     SAINTS,
     TITLES,
+    is_list_of_descriptors,
     label_part,
     modifier_part,
     opening_label,
@@ -49,6 +50,11 @@ class _Split(NamedTuple):
     meaning: Generic
     generic: Tokens
     rest: Tokens
+
+
+def _is_route_code(tokens: Tokens, category: str) -> bool:
+    """Whether the words before a road's number are two letters, as in CT 81."""
+    return category == "road" and len(tokens) == 1 and len(tokens[0].text) == 2
 
 
 class Reader:
@@ -118,7 +124,7 @@ class Reader:
         if not rest:
             # A lone word is a specific: The Narrows.
             return self._join(split, own) if len(split.generic) > 1 else None
-        if rest[-1].key in _BREAKS or rest[-1].key in SAINTS:
+        if (rest[-1].key in _BREAKS and not is_list_of_descriptors(rest)) or rest[-1].key in SAINTS:
             return None
         if rest[0].key and self._yields(split, own):
             return None
@@ -167,6 +173,9 @@ class Reader:
             prefix = _ROUTE_PREFIXES.get(text_of(rest).lower().replace(" ", ""))
             if prefix and not rest[0].fixed and (route := meaning_of(prefix, "", self.country)):
                 split = _Split(route, rest, ())
+            elif not split and _is_route_code(rest, self.category):
+                code = Part(Role.NUMBER, rest[0].text, (rest[0].text.upper(),))
+                return [code, label, Part(Role.GENERIC, "", ("公路",))]
             if split:
                 return self._join(split, own, label)
         return None
@@ -204,7 +213,7 @@ class Reader:
         for (side, branch), rest in ((tokens[:2], tokens[2:]), (tokens[-2:], tokens[:-2])):
             if side.key not in _SIDES or branch.key not in _BRANCHES:
                 continue
-            ends = (self._meaning(rest[-1:], False), self._meaning(rest[:1], False, before=True))
+            ends = (self._meaning(rest[-1:], own), self._meaning(rest[:1], False, before=True))
             if any(end and group_of(end.category) == "water" for end in ends):
                 parts = self.read(rest, own)
                 return [*parts, modifier_part(side, _SIDES), modifier_part(branch, _BRANCHES)]

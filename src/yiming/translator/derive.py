@@ -20,7 +20,7 @@ from yiming.translator.compose import Composer, NameToDraft, with_alternatives
 from yiming.translator.escalation import Escalation
 from yiming.translator.flags import Flag
 from yiming.translator.lookup import Found, look_up
-from yiming.translator.origins import derivation_from, generations, holds, overlaid
+from yiming.translator.origins import derivation_from, generations, holds, narrowed, overlaid
 
 if TYPE_CHECKING:
     from yiming.formats.geometry import Positions
@@ -164,6 +164,7 @@ class Batch:
             return None
         if self._has_lost(link.derived, link.part):
             return None
+        link = narrowed(link, origin, self._places[link.derived])
         if link.relation is not Relation.FULL:
             if self._has_lost(link.origin, link.part):
                 return None

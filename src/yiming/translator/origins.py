@@ -9,6 +9,7 @@ from yiming.names.parsing import ParsedName, Part, Role, parse_name
 from yiming.names.prompts import Derivation
 from yiming.names.records import Link, Place, Relation
 from yiming.names.renderings import GENERIC_RENDERINGS, specifics_in
+from yiming.names.substitution import substituted
 from yiming.names.words import name_key, words_key
 
 
@@ -35,6 +36,21 @@ def derivation_from(
     if not part_zh:
         return None
     return Derivation(part, part_zh, relation, origin.name, origin_zh, parsed.category)
+
+
+def narrowed(link: Link, origin: Place, derived: Place) -> Link:
+    """The link, or one to the origin's specific where the derived name cuts across the origin's.
+
+    Port Ohope Reserve is the reserve of Port Ohope, so of Ohope Reserve it can repeat only Ohope.
+    """
+    if link.relation is not Relation.FULL:
+        return link
+    name = parse_name(*derived[:3])
+    if name.tagged or substituted(name.parts, {link.part: "?"}):
+        return link
+    specific = parse_name(*origin[:3]).specific
+    is_narrower = specific != link.part and holds(link.part, specific)
+    return link._replace(relation=Relation.SPECIFIC, part=specific) if is_narrower else link
 
 
 def holds(name: str, run: str) -> bool:

@@ -84,7 +84,7 @@ class Tagger:
         return ParsedName(
             tuple(word.text for word in written.words),
             written.category or "building",
-            tuple(_without_overlaps([*parts, *gained])),
+            tuple(_spaced(_without_overlaps([*parts, *gained]))),
             *_specific_and_generic(written, path, phrases),
             probability=factor * (probability * in_order * gains) ** power,
             tagged=True,
@@ -220,6 +220,17 @@ def _without_overlaps(parts: list[Part]) -> list[Part]:
                 shortened = text.removesuffix(shared)
                 parts[index - 1] = before._replace(renderings=(shortened, *before.renderings))
     return parts
+
+
+def _spaced(parts: list[Part]) -> Iterator[Part]:
+    """Keep a Latin word apart from a code that follows it: NICE N2路."""
+    previous = ""
+    for part in parts:
+        text = part.renderings[0] if part.renderings else "?"
+        if (meeting := previous[-1:] + text[:1])[1:] and meeting.isascii() and meeting.isalnum():
+            yield Part(Role.JOINT, "", (" ",))
+        previous = text or previous
+        yield part
 
 
 def _specific_and_generic(

@@ -16,6 +16,7 @@ from yiming.names.words import PUNCTUATION, name_key
 from yiming.training.tagger.labels import LabelledName, LabelledPart, Reading
 
 _WORD = re.compile("[A-Za-z]{2,}")
+_NUMBER = re.compile("(no )?[0-9]")
 _MOST_SENSES, _SHORTEST_WORD = 2, 4
 _LEAST_RECORDS = 3
 """How often recorded names must give an English word a new sense, since alignments can be wrong."""
@@ -51,7 +52,7 @@ def dictionary_of(public: PublicWords, labels: Iterable[LabelledName]) -> Dictio
         last = label.ordered[-1]
         for part in label.parts:
             key = label.name.key(part.start, part.end)
-            if _is_sense(label, part) and not key[0].isdigit():
+            if _is_sense(label, part) and not _NUMBER.match(key):
                 tag = _tag_of(key, part, closes=part is last and not label.gained)
                 tags[key, part.chinese, label.recorded][tag] += 1
             for word in label.name.words[part.start : part.end]:
