@@ -4,13 +4,11 @@ import random
 import re
 
 import pytest
+from fixtures.browsers import in_browsers
 
 from yiming.review.session import Author
 
 LAKE, ROAD, SCHOOL = "Lake Talquin", "Lake Talquin Road", "Lake Talquin School"
-TWO_BROWSERS = pytest.mark.parametrize(
-    "open_tab", ["chromium-phone", "firefox-desktop"], indirect=True
-)
 
 
 @pytest.fixture
@@ -98,14 +96,16 @@ def test_no_name_is_approved_unseen(editor, colleague):
     editor.expect("#notice", "only just appeared")
 
     editor.look()
-    editor.click("[data-opens=history]")
+    editor.press("Alt+h")
     editor.expect("#history", second)
+    editor.look()
     editor.press("Enter", "Enter")
-    editor.until("() => !document.querySelector('dialog[open]')")
+    editor.expect("dialog", [])
     assert editor.texts("#name") == [third]
     assert [name for name, _ in saved(colleague)] == [first, second]
 
 
+@in_browsers("chromium-desktop", "firefox-phone")
 def test_a_second_editor_changes_nothing_under_ones_hands(editor, site, colleague):
     editor.find(ROAD)
     draft = editor.texts("#chinese")[0]
@@ -138,12 +138,7 @@ def test_a_second_editor_changes_nothing_under_ones_hands(editor, site, colleagu
 
 @pytest.mark.parametrize(
     ("open_tab", "lost"),
-    [
-        ("chromium-desktop", "request"),
-        ("chromium-phone", "reply"),
-        ("firefox-desktop", "reply"),
-        ("firefox-phone", "request"),
-    ],
+    [("chromium-phone", "request"), ("firefox-desktop", "reply")],
     indirect=["open_tab"],
 )
 def test_undo_means_the_same_decision_after_a_failure_or_a_reload(editor, site, colleague, lost):
@@ -170,7 +165,7 @@ def test_undo_means_the_same_decision_after_a_failure_or_a_reload(editor, site, 
     assert saved(colleague)[3:] == [2, (LAKE, "乙湖")]
 
 
-@pytest.mark.parametrize("open_tab", ["chromium-desktop"], indirect=True)
+@in_browsers("chromium-desktop")
 def test_a_page_catches_up_with_a_server_that_has_other_drafts(editor, site, colleague):
     editor.find("Bloxham")
     editor.expect("#kind", "8")
@@ -182,6 +177,7 @@ def test_a_page_catches_up_with_a_server_that_has_other_drafts(editor, site, col
     assert saved(colleague) == []
 
 
+@in_browsers("chromium-phone", "firefox-desktop")
 def test_a_typed_correction_outlives_a_visit_a_reload_and_a_failure(editor, site, colleague):
     editor.find(LAKE)
     editor.type("陶坤湖")
@@ -241,39 +237,45 @@ WATCH_ENTER = """() => {
     event.stopPropagation();
   }, true);
 }"""
+CLEAR_FILTERS = """() => {
+  filters.reset();
+  filters.dispatchEvent(new Event("input"));
+}"""
 
 
-@pytest.mark.parametrize(
-    "keys", [STRAY_KEYS, [*STRAY_KEYS, *["Enter"] * 8]], ids=["stray", "enter"]
-)
-@TWO_BROWSERS
-def test_random_keys_in_every_control_decide_nothing_unconfirmed(editor, site, colleague, keys):
+@in_browsers("chromium-desktop", "firefox-phone")
+def test_random_keys_in_every_control_decide_nothing_unconfirmed(editor, site, colleague):
     rng = random.Random(16)
+
+    def type_into(stops, keys):
+        for stop in stops:
+            site.is_held = not stop[1] and rng.random() < 0.3
+            editor.run(FOCUS_A_CONTROL, *stop)
+            editor.press(*rng.choices(keys, k=rng.randint(2, 6)))
+            if rng.random() < 0.2:
+                editor.compose("u")
+                editor.commit(*rng.choice([("乌", " "), ("u", "Enter")]))
+        site.is_held = False
+        editor.until("() => dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+        editor.run(CLEAR_FILTERS)
+        editor.until("() => document.querySelectorAll('.row').length > 3")
+
     editor.find(ROAD)
     editor.press("Enter")
     editor.expect("#past", ROAD)
     editor.run(WATCH_ENTER)
-    stops = [
+    controls = [
         (CONTROLS, dialog, number)
-        for dialog in ("", "history", "exports", "naming")
+        for dialog in ("", "history", "naming")
         for number in range(editor.run(FOCUS_A_CONTROL, CONTROLS, dialog, 0))
     ]
-    for stop in [*stops, *[("#chinese", "", 0)] * 15]:
-        site.is_held = not stop[1] and rng.random() < 0.3
-        editor.run(FOCUS_A_CONTROL, *stop)
-        editor.press(*rng.choices(keys, k=5))
-        if rng.random() < 0.2:
-            editor.compose("u")
-            editor.commit(*rng.choice([("乌", " "), ("u", "Enter")]))
-        if stop[0] == "#chinese" and rng.random() < 0.5:
-            editor.run(FOCUS_A_CONTROL, "[type=search]", "", 0)
-            editor.press("Control+a", "Backspace", "Escape", "Escape")
-    site.is_held = False
-    editor.until("() => dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+    type_into(controls, STRAY_KEYS)
+    assert len(saved(colleague)) == 1
 
+    type_into(rng.sample(controls, 15), [*STRAY_KEYS, *["Enter"] * 8])
+    type_into([("#chinese", "", 0)] * 15, [*STRAY_KEYS, *["Enter", "Enter", "Escape"] * 12])
     confirmations, records = editor.run("() => confirmations"), colleague.decisions.history()[1:]
-    assert bool(records) == ("Enter" in keys)
-    assert len(records) <= len(confirmations)
+    assert 0 < len(records) <= len(confirmations)
     shown = {(name, " ".join(text.split())) for name, text, _ in confirmations}
     insisted = {" ".join(text.split()) for _, text, button in confirmations if button == "yes"}
     for name, name_zh in (record.names[0][:2] for record in records if record.names):

@@ -5,6 +5,7 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
+from fixtures.browsers import in_browsers
 
 from yiming.maps import SheetOptions, read_scene
 from yiming.maps.sheet import lay_out_sheet
@@ -28,16 +29,13 @@ ZOOM_OUT_UNTIL = """(text) =>
   tally.textContent === text || document.querySelector(".leaflet-control-zoom-out").click()"""
 
 
-def in_browsers(*names):
-    return pytest.mark.parametrize("open_tab", names, indirect=True)
-
-
 @pytest.fixture
 def gazetteer(tmp_path):
     (tmp_path / "coast.csv").write_text(GAZETTEER, encoding="utf-8")
     return tmp_path / "coast.csv"
 
 
+@in_browsers("chromium-phone", "firefox-desktop")
 def test_search_finds_any_spelling_and_everything_fits_the_screen(visit, serve, gazetteer):
     editor = visit(serve(gazetteer).url)
     for text, name in [
@@ -67,6 +65,7 @@ def test_search_finds_any_spelling_and_everything_fits_the_screen(visit, serve, 
     assert 0 < min(links) < max(links) < editor.width
 
 
+@in_browsers("chromium-phone", "firefox-desktop")
 def test_one_decision_on_a_shared_word_mends_its_names(visit, serve, gazetteer):
     site = serve(gazetteer)
     editor, drafts = visit(site.url), list(site.review.drafts.current)
@@ -89,6 +88,7 @@ def test_one_decision_on_a_shared_word_mends_its_names(visit, serve, gazetteer):
     assert site.review.drafts.current == drafts
 
 
+@in_browsers("chromium-desktop", "firefox-phone")
 def test_a_link_is_rejected_and_the_filters_follow_the_decisions(visit, serve):
     editor = visit(serve().url)
     editor.find("Stony Creek")

@@ -42,7 +42,9 @@ function onKey(event, box, commands) {
   }
   refuseSpaceBar(event);
   if (key === "Enter" && event.repeat) return event.preventDefault();
-  if ($("dialog[open]") || event.metaKey || (event.ctrlKey && !event.altKey)) return;
+  // The key may close the dialog, whose own event for that can come after the next key.
+  if ($("dialog[open]")) return box.startGlance();
+  if (event.metaKey || (event.ctrlKey && !event.altKey)) return;
   const command = commandFor(event, commands);
   if (command) {
     event.preventDefault();
