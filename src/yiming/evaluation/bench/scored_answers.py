@@ -123,8 +123,8 @@ class ScoredAnswers:
             for answer, verdict in self._verdicts.items():
                 answer.hallucinations += verdict.kinds
                 answer.critical = verdict.critical_kinds
-                found_in = (*verdict.critical, *verdict.findings)
-                answer.problems += [f"{found.kind}: {found.reason}" for found in found_in]
+                answer.problems += [f"{found.kind}: {found.reason}" for found in verdict.critical]
+                answer.problems += [f"{found.kind}: {found.reason}" for found in verdict.findings]
         if not self._scorers.embeddings:
             for answer in answered:
                 if not answer.hallucinations and answer.has_changed_negation:

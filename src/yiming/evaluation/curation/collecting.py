@@ -20,7 +20,7 @@ from yiming.evaluation.suites.suite import SuiteItem
 from yiming.evaluation.text.matching import holds_term
 from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import Table, read_table
-from yiming.formats.table import column_key, text_of
+from yiming.formats.values import column_key, text_of
 
 RATING_SCALE = Scale(1, 5)
 

@@ -12,7 +12,7 @@ from yiming.evaluation.localisation.xml_tree import parse_xml
 from yiming.evaluation.rows import USUAL_NAMES
 from yiming.formats import read_text
 from yiming.formats.kinds import suffix_of
-from yiming.formats.table import column_key
+from yiming.formats.values import column_key
 
 _LARGEST_MESSAGES = 64 * 1024**2
 """A larger JSON file is a table, and is not parsed here to find that out."""

@@ -21,7 +21,7 @@ from yiming.evaluation.files import (
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import atomic_path, read_lines
-from yiming.formats.table import column_key, text_of
+from yiming.formats.values import column_key, text_of
 from yiming.languages import language_tag
 
 FORMAT = 1
