@@ -20,7 +20,9 @@ def located(places: Sequence[Place], geometries: NDArray[np.object_]) -> list[Pl
     degrees; a place whose geometry is None stays as it is, and so does one that has its city.
     """
     is_located = np.array([bool(place.city) for place in places], dtype=bool)
-    geometries = np.where(is_located, None, geometries) if is_located.any() else geometries
+    geometries = (
+        np.where(is_located, np.array(None), geometries) if is_located.any() else geometries
+    )
     points, rows = shapely.get_coordinates(shapely.centroid(geometries), return_index=True)
     if not len(rows):
         return list(places)

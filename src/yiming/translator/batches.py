@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 import shapely
 
-from yiming.formats.geometry import Positions, from_wkb
+from yiming.formats.geometry import Positions
 from yiming.formats.spill import Buckets, Spill
+from yiming.formats.wkb import from_wkb
 from yiming.graph.descriptions import describe
 from yiming.graph.features import ROWS_AT_ONCE, MapFeatures
 from yiming.graph.links import Linker, frame_of_links, links_in
