@@ -28,7 +28,7 @@ LEADING = 1.15
 SHIELD_TEXT, SHIELD_HEIGHT = 9.5, 14
 _TYPE_SCALE = 0.92
 """Paper is read closer than a screen, and printed finer."""
-_PAPER_ZOOMS = 1
+_PAPER_ZOOMS = 0.5
 """A sheet cannot be zoomed, so it has the labels that a screen would show this much closer."""
 _SMALLEST_TYPE = 8.4
 _ENGLISH = 0.8

@@ -154,8 +154,11 @@ def page_of(scene: Scene) -> str:
         return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
     script, style = joined(*SCRIPTS, "page.js"), joined(*STYLES, "page.css")
-    data = map_data(scene) | {"details": _details(scene)}
-    data["search"] = search_tables(data["chinese"])
+
+    def embedded(data: dict[str, Any]) -> str:
+        return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+
+    data = map_data(scene)
     return (
         jinja2.Environment(autoescape=True)
         .from_string(joined("page.html"))
@@ -166,8 +169,7 @@ def page_of(scene: Scene) -> str:
             script=script,
             style=style,
             licence=joined("leaflet/LICENSE"),
-            data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace(
-                "<", r"\u003c"
-            ),
+            data=embedded(data),
+            details=embedded(_details(scene) | {"search": search_tables(data["chinese"])}),
         )
     )

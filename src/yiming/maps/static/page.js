@@ -7,7 +7,9 @@
   const byId = (id) => document.getElementById(id);
   const [box, results, card] = ["search", "results", "details"].map(byId);
   const data = JSON.parse(byId("data").textContent);
-  const { details } = data;
+  // Half of the data is not needed for the opening view, so it is read when it is first used.
+  let parsedDetails;
+  const details = () => (parsedDetails ??= JSON.parse(byId("details-data").textContent));
   const map = YimingMap.create(byId("map"), data, { onSelect: (row) => show(row, false) });
 
   // A word joiner keeps the middle dot of 约翰·缪尔 from starting a line.
@@ -17,7 +19,7 @@
 
   /** Where a row is, in English and in Chinese. */
   function locality(row) {
-    const [names, phrases] = [valueAt(details.localities, row), valueAt(details.directions, row)];
+    const [names, phrases] = [valueAt(details().localities, row), valueAt(details().directions, row)];
     return names && phrases.map((phrase, n) => phrase.split("{}").join(names[n] || names[0]));
   }
 
@@ -29,16 +31,16 @@
   }
 
   function factsOf(row) {
-    const [originName, origin] = [details.originNames[row], details.originRows[row]];
+    const [originName, origin] = [details().originNames[row], details().originRows[row]];
     const link = () => button(() => show(origin, true), chinese("span", data.chinese[origin]), ` ${data.names[origin]}`);
     return {
-      "类别 Kind": inBoth(valueAt(details.categories, row)),
+      "类别 Kind": inBoth(valueAt(details().categories, row)),
       "位置 Where": map.absence(row) ?? inBoth(locality(row)),
-      "来源 Source": inBoth(valueAt(details.sources, row)),
-      "置信度 Confidence": `${details.percents[row]}%`,
-      "备选 Alternatives": details.alternatives[row],
+      "来源 Source": inBoth(valueAt(details().sources, row)),
+      "置信度 Confidence": `${details().percents[row]}%`,
+      "备选 Alternatives": details().alternatives[row],
       "得名于 Named after": origin === undefined ? originName : link(),
-      "提示 Notes": valueAt(details.flags, row).map(inBoth).join("；"),
+      "提示 Notes": valueAt(details().flags, row).map(inBoth).join("；"),
     };
   }
 
@@ -54,7 +56,7 @@
     }
     const close = Object.assign(button(() => show(null), "×"), { id: "close", ariaLabel: "关闭 Close" });
     card.replaceChildren(close, chinese("h2", data.chinese[row]), element("p", "", data.names[row]), list);
-    map.select(row, details.originRows[row] ?? null, { move });
+    map.select(row, details().originRows[row] ?? null, { move });
   }
 
   /** One entry for each feature, which is found by the id or other name of any of its rows. */
@@ -70,21 +72,21 @@
           id: [],
           aliases: [],
           get locality() {
-            return valueAt(details.localities, row)?.join(" ");
+            return valueAt(details().localities, row)?.join(" ");
           },
         });
       }
-      entries.get(row).id.push(details.ids[member]);
-      if (member in details.aliases) entries.get(row).aliases.push(...details.aliases[member]);
+      entries.get(row).id.push(details().ids[member]);
+      if (member in details().aliases) entries.get(row).aliases.push(...details().aliases[member]);
     });
     return [...entries.values()];
   }
 
   let search;
-  const searcher = () => (search ??= YimingSearch.create(searchEntries(), data.search));
+  const searcher = () => (search ??= YimingSearch.create(searchEntries(), details().search));
 
   function option({ row }) {
-    const [kind, where] = [valueAt(details.categories, row), locality(row)];
+    const [kind, where] = [valueAt(details().categories, row), locality(row)];
     const said = (n) => [kind[n], where?.[n]].filter(Boolean).join(" · ");
     const made = Object.assign(element("div", ""), { id: `result-${row}`, role: "option" });
     made.appendChild(chinese("div", data.chinese[row])).append(chinese("small", said(1)));

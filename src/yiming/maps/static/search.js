@@ -107,6 +107,8 @@ const YimingSearch = (() => {
       const anywhere = new RegExp(phrase);
       const starts = words.map((word) => new RegExp(`[\n ]${word}`));
       const joined = typed.join("");
+      const acrossWords = new RegExp([...joined].join(" ?"));
+      const maySpell = joined.length > 1 && this.#openingOfPinyin(joined);
       return ({ english, chinese }, { locality = "" }) => {
         if (anywhere.test(english)) {
           const worth = patterns.find(([, pattern]) => pattern.test(english))?.[0];
@@ -116,9 +118,17 @@ const YimingSearch = (() => {
           const all = `${english} ${fold(locality)}`;
           if (starts.every((start) => start.test(all))) return WORTH.words;
         }
-        const spoken = joined.length > 1 ? this.#pinyinWorth(chinese, joined) : -1;
-        return spoken < 0 && english.replaceAll(" ", "").includes(joined) ? WORTH.inside : spoken;
+        const spoken = maySpell && maySpell.test(chinese) ? this.#pinyinWorth(chinese, joined) : -1;
+        return spoken < 0 && acrossWords.test(english) ? WORTH.inside : spoken;
       };
+    }
+
+    /** A quick test that spares most names the slow one: a character that the letters may start with. */
+    #openingOfPinyin(typed) {
+      const having = (fits) => [...this.#tables.pinyin].filter(([, syllables]) => syllables.some(fits)).map(([character]) => character).join("");
+      const spelled = having((syllable) => syllable.startsWith(typed.slice(0, syllable.length)));
+      const [first, second] = [0, 1].map((n) => having((syllable) => syllable[0] === typed[n]));
+      return new RegExp(`[${spelled}${typed[0]}]|\n[${first}][${second}${typed[1]}]`);
     }
 
     /** Pinyin counts for a little less than English, since many English words are pinyin too. */
