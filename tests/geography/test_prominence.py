@@ -169,7 +169,7 @@ def test_in_a_city_the_locality_is_the_neighbourhood():
 def test_an_island_or_lake_that_is_a_point_has_the_size_of_its_outline():
     rows = [
         ("Ulby Island", "island", "14.92 55.13"),  # The middle of Bornholm.
-        ("Orby Island", "island", "14.75 55.13"),  # Within its outline, but near the shore.
+        ("Orby Island", "island", "-1.8 53.9"),  # In a river in the middle of Great Britain.
         ("Ulby Rock", "island", "14.91 55.13"),
         ("Lake Ulby", "lake", "13.35 58.95"),  # The middle of Vänern.
         ("Lake Orby", "lake", "14.5 57"),

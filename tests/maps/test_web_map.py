@@ -49,7 +49,7 @@ def port_url(url_of, port):
 def country_url(url_of):
     """A gazetteer of points in Denmark, in which the famous rows come last."""
     rows = [
-        ("North Island", "北岛", "island", 11.2, 55.0, None),
+        ("North Island", "北岛", "island", 11.0, 56.2, None),
         ("Mount Ely", "伊利山", "hill", 9.5, 56.1, None),
         ("Arthur's Pass", "阿瑟山口", "pass", 9.1, 56.3, None),
         *(

@@ -16,16 +16,18 @@ from yiming.names.gazetteer import Gazetteer
 from yiming.names.records import Place
 from yiming.names.words import name_key
 
-_SHORES = ("cape", "beach", "bay", "reef", "shoal", "spit")
 _DUAL_NAME = re.compile(r"[/(]| or ")
 _DISTRICT_REACH = 100_000.0
-_MOST_TWINS = 2
-"""A feature may be listed twice. Of more namesakes that are equally likely, none is trusted."""
+_TWIN_REACH = 100_000.0
+"""A feature may be listed twice. Of equally likely namesakes farther apart, none is trusted."""
 _CONTINENT_DEGREES = 20
 _NOWHERE = "BV"
 """Bouvet Island: a real country code, under which the gazetteer has no name."""
-_ATLAS_ZOOM = 6.0
-"""A natural feature that has an established Chinese name is one that an atlas shows by now."""
+_ATLAS_ZOOM, _ATLAS_PULL = 4.5, 0.65
+"""An established name brings a natural feature this share of the way to the zoom of an atlas.
+
+It is not all the way, so that a strait stays before a cove.
+"""
 
 
 class Described(NamedTuple):
@@ -139,25 +141,27 @@ def established(rows: Described, zooms: Floats) -> Floats:
         may_be_known = rows.keys[row] in known_keys or _DUAL_NAME.search(place.name)
         if may_be_known and (name_zh := chinese(place.name, place.category, place.country)):
             namesakes[name_zh, rows.categories[row], place.country].append(row)
-    # Where islands are points, a large one is one that lies far from any shore.
-    sizes = np.zeros(len(zooms))
-    islands = [row for key, found in namesakes.items() if key[1] == "island" for row in found]
-    shores = np.flatnonzero(np.isin(rows.categories, _SHORES))
-    inland = rows.centres.nearest(np.array(islands, dtype=np.int64), shores)[1]
-    sizes[islands] = np.log2(1 + np.nan_to_num(inland, posinf=0) / 1000).clip(max=5)
     gains = np.zeros(len(zooms))
     for found in namesakes.values():
-        likelihood = sizes[found] - zooms[found]
-        known = np.array(found)[likelihood >= likelihood.max() - 0.01]
-        if len(set(rows.feature[known])) > _MOST_TWINS:
+        known = np.array(found)[zooms[found] <= zooms[found].min() + 0.01]
+        apart = rows.centres.metres(np.full(len(known), known[0]), known)
+        is_one_feature = len(set(rows.feature[known])) == 1
+        if not (is_one_feature or (len(known) == 2 and apart.max() < _TWIN_REACH)):
             continue
         if rows.groups[known[0]] in NATURAL_GROUPS:
-            gains[known] = np.maximum(0.5, zooms[known] - _ATLAS_ZOOM + sizes[known])
+            gains[known] = np.maximum(0.5, _ATLAS_PULL * (zooms[known] - _ATLAS_ZOOM))
         else:
             # A town whose Chinese name is kept even abroad is known the world over.
             is_world_known = _shipped_gazetteer().specific(rows.keys[known[0]], _NOWHERE)
             gains[known] = 2.5 if is_world_known and rows.groups[known[0]] == "settlement" else 1.5
     return gains
+
+
+def has_established_name(rows: Described, asked: list[int]) -> NDArray[np.bool_]:
+    """Whether the gazetteer has each of some rows' names, for any place."""
+    keys = _shipped_gazetteer().keys()
+    halves = (map(name_key, _halves(rows.places[row].name)) for row in asked)
+    return np.array([not keys.isdisjoint(each) for each in halves])
 
 
 def _country_of_map(rows: Described) -> str:

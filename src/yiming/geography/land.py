@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from yiming.formats.geometry import Geometries
 from yiming.geography.category_tables import DATA
@@ -15,8 +16,8 @@ STEPS_PER_DEGREE = 500
 
 _NEAR_THE_MIDDLE = 0.25
 """As a share of a polygon's width."""
-_SMALLEST_ISLAND, _LARGEST_ISLAND = 0.003, 2
-"""In square degrees. A larger one may lack a row, and an islet in a river would get its size."""
+_LARGE = 2
+"""In square degrees. So large an island may lack a row, and have others in its rivers."""
 
 
 @cache
@@ -30,9 +31,7 @@ def land_polygons(level: Literal["fine", "coarse"]) -> Geometries:
 
 
 def islands() -> Geometries:
-    land = land_polygons("fine")
-    areas = shapely.area(land)
-    return land[np.flatnonzero((areas > _SMALLEST_ISLAND) & (areas < _LARGEST_ISLAND))]
+    return land_polygons("fine")
 
 
 def lakes() -> Geometries:
@@ -41,17 +40,21 @@ def lakes() -> Geometries:
     return polygons
 
 
-def areas_named(polygons: Geometries, points: Geometries) -> Floats:
+def areas_named(polygons: Geometries, points: Geometries, is_known: NDArray[np.bool_]) -> Floats:
     """The square metres of the polygon that each point names, or NaN.
 
-    Gazetteers put a feature's point near its middle, and the islets and ponds that a coarse outline
-    takes in lie near its edge.
+    A coarse outline also takes in islets and ponds. So a point must have a name that `is_known`, or
+    be the only one, and unless it is a known name on a small polygon it must lie near the middle.
     """
     polygon, point = shapely.STRtree(points).query(polygons, "contains")
-    offsets = shapely.distance(shapely.centroid(polygons[polygon]), points[point])
-    offsets /= np.sqrt(shapely.area(polygons[polygon]))
-    best = first_of_each(polygon, offsets)
-    best = best[offsets[best] < _NEAR_THE_MIDDLE]
+    found, polygon = np.unique(polygon, return_inverse=True)
+    polygons = polygons[found]
+    sizes, known = shapely.area(polygons)[polygon], is_known[point]
+    offsets = shapely.distance(shapely.centroid(polygons)[polygon], points[point]) / np.sqrt(sizes)
+    is_central, is_alone = offsets < _NEAR_THE_MIDDLE, np.bincount(polygon)[polygon] == 1
+    may_name = np.where(sizes > _LARGE, known & is_central, known | (is_alone & is_central))
+    polygon, point = polygon[may_name], point[may_name]
+    best = first_of_each(polygon, offsets[may_name])
     areas = np.full(len(points), np.nan)
     areas[point[best]] = areas_of(polygons[polygon[best]])
     return areas

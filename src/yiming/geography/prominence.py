@@ -47,7 +47,7 @@ _OPEN_WATERS = ("ocean", "sea", "gulf", "bay", "strait", "channel", "harbour", "
 _REGION_DEGREES = 0.5
 """A smaller map may hold a part of an island or lake, and not the point that names it."""
 _ATLAS_WIDTH = 10_000.0
-"""An island or lake of this many metres across is one that a small atlas names."""
+"""An island or lake of this many metres across is in a small atlas; ten times wider, on a globe."""
 _SOME_AREAS = 0.02
 _USUALLY_AREAS = ("park", "institution", "water")
 _GONE = re.compile(
@@ -138,7 +138,7 @@ def rank_places(
     if np.mean(dimensions == 2) > _SOME_AREAS:
         # Where outlines are drawn, a park or hospital that is only a point is a small one.
         zooms += 2 * weights * np.isnan(widths) * np.isin(rows.groups, _USUALLY_AREAS)
-    zooms -= 1.5 * (in_atlas > _ATLAS_WIDTH)
+    zooms -= 1.5 * (in_atlas > _ATLAS_WIDTH) + 3 * (in_atlas > 10 * _ATLAS_WIDTH)
     zooms = _with_own_figures(zooms, rows.groups, attributes)
     zooms[never] = np.inf
     zooms -= _most_in_feature(fame.recorded(attributes), rows.feature)
@@ -240,7 +240,8 @@ def _widths_in_atlas(
         points = np.flatnonzero(is_point & np.isin(rows.categories, kinds)).tolist()
         points = [row for row in points if _may_be_called(rows.keys[row], kinds)]
         if points and rows.centres.spread() > _REGION_DEGREES:
-            widths[points] = np.sqrt(land.areas_named(outlines(), geometries[points]))
+            is_known = fame.has_established_name(rows, points)
+            widths[points] = np.sqrt(land.areas_named(outlines(), geometries[points], is_known))
     return widths
 
 
