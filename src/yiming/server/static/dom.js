@@ -15,6 +15,9 @@ export function el(description, properties, ...children) {
 
 export const chinese = (text) => el("span.zh", { lang: "zh-Hans" }, text);
 
+/** Put off slow work until the editor can see what has just changed. */
+export const afterPaint = (work) => requestAnimationFrame(() => setTimeout(work));
+
 export const joined = (...facts) => facts.filter(Boolean).join(" · ");
 
 export function confidenceBadge(entry) {

@@ -4,7 +4,7 @@
 // is typed next goes to the name that is on the screen, however slow the server is.
 
 import { Decisions, described, editorName, setEditorName } from "./decisions.js";
-import { $ } from "./dom.js";
+import { $, afterPaint } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Filters } from "./filters.js";
 import { Finder } from "./finder.js";
@@ -24,6 +24,7 @@ let listed;
 /** Whether the map has yet to move to the entry. It does not move again when that is refreshed. */
 let movesMap = true;
 let mapTimer;
+let rowsOnMap;
 
 function select(entry, { aside = false, move = true } = {}) {
   movesMap = move && !filters.followsView;
@@ -35,11 +36,13 @@ function select(entry, { aside = false, move = true } = {}) {
 }
 
 function showOnMap() {
-  const { entry, detail } = editor;
+  const { entry, detail, hasDetail } = editor;
+  const rows = entry && !entry.names ? [entry.row, detail.origin?.row ?? null] : [null, null];
   clearTimeout(mapTimer);
-  if (!entry || entry.names) map?.select(null);
-  else map?.select(entry.row, detail.origin?.row ?? null, { move: movesMap });
-  if (editor.hasDetail) movesMap = false;
+  // Placing the labels again is the slowest thing on the page, so it is not done for nothing.
+  if (movesMap || String(rows) !== String(rowsOnMap)) map?.select(...rows, { move: movesMap });
+  rowsOnMap = rows;
+  if (hasDetail) movesMap = false;
 }
 
 /** List what passes the filters, and go to the first entry unless the editor is to `stay`. */
@@ -155,7 +158,7 @@ function followChanges(entries, { nameOfRow, labelOfRow }) {
   finder.noteChanged(entries);
   filters.forgetWords();
   filters.offerSourcesAndFlags();
-  map?.rename(nameOfRow);
+  if (map) afterPaint(() => Object.entries(nameOfRow).some(([row, zh]) => mapData.chinese[row] !== zh) && map.rename(nameOfRow));
   const hasNewLabels = entries.some((entry) => !entry.names && entry.label !== (mapData?.labelStates[entry.row] ?? "automatic"));
   if (hasNewLabels) map?.setLabelStates(labelOfRow);
   // Corrected names take other room on a sheet, so its labels are found again before it is called done.
@@ -254,4 +257,4 @@ await relist();
 returnFocus(box);
 if (!editorName()) openDialog("naming");
 setTimeout(poll, POLL_MILLISECONDS);
-finder.load().then(() => (queue.draw(), editor.refresh()), report);
+afterPaint(() => finder.load().then(() => (queue.draw(), editor.refresh()), report));
