@@ -76,6 +76,8 @@ def train(
         r=settings.rank, lora_alpha=2 * settings.rank, target_modules="all-linear"
     )
     tuned = peft.get_peft_model(model.network, config)
+    # Dropout stays off. `Trainer` would visit every layer to turn it on again at each step.
+    tuned.eval().train = lambda _=True: tuned
     batches = _Batches(rows, settings)
     monitor = _Monitor(run, settings, batches, folder, lambda: dev_score and dev_score(model))
     arguments = transformers.TrainingArguments(
@@ -209,8 +211,8 @@ class _AnswerTrainer(transformers.Trainer):  # type: ignore[misc]
         return self.lr_scheduler
 
     def compute_loss(self, _: Any, inputs: Any, *__: Any, **___: Any) -> Any:
-        """The adapter's weights are in float32 beside the base model's. Dropout stays off."""
-        network, batch = self.model.get_base_model().eval(), inputs["rows"]()
+        """The adapter's weights are in float32 beside the base model's."""
+        network, batch = self.model.get_base_model(), inputs["rows"]()
         is_halved = network.dtype == torch.bfloat16
         with (
             torch.autocast(network.device.type, torch.bfloat16, enabled=is_halved),
