@@ -265,7 +265,9 @@ def _open_water(
         spacing = centres.spacing(shores, land)
         is_open = (gaps > 3 * spacing) & (gaps > 2000) & (gaps < _WIDEST_GAP)
         is_open |= is_usually_wide[waters] & (gaps < _WIDEST_GAP)
-        widths[waters[is_open]] = 4 * gaps[is_open].clip(min=100)
+        # A strait is narrow by nature, and far longer than it is wide.
+        factors = np.where(is_usually_wide[waters], 24, 4)
+        widths[waters[is_open]] = (factors * gaps.clip(min=100))[is_open]
     return widths
 
 

@@ -39,8 +39,6 @@ _REPEAT, _SHIELD_REPEAT = 480, 520
 """The least distance between two labels of one name, and two shields of one number."""
 _MOST, _FEWEST = 300, 24
 """Labels on a million pixels, halved for each zoom that they are early; and the floor of that."""
-_STRAY = [(right, down) for right in (0, -0.5, 0.5) for down in (-1, 1)]
-"""How far the label of a wide area may go from its point, in its own widths and heights."""
 _WAITING = 150
 """How many of the next labels' anchors a label tries to leave uncovered."""
 _BEFORE_SHIELDS = 40
@@ -136,8 +134,6 @@ class Placer:
         height = LEADING * sum(line.size for line in lines)
         if label.line is None:
             inside = self._page.pixels(np.reshape(label.inside, (-1, 2))).tolist()
-            if scene.wide[row]:
-                inside = [(x + right * width, y + down * height) for right, down in _STRAY]
             spots = [*spots_around(x, y, is_dot, width, height, rings), *(Spot(*p) for p in inside)]
         else:
             spots = list(self._along(label.line, 0.8 * width))

@@ -66,8 +66,6 @@ class Scene(NamedTuple):
     """Which rows have a position, but beyond the frame."""
     dots: NDArray[np.bool_]
     """Which rows are points, and so are marked with a dot."""
-    wide: NDArray[np.bool_]
-    """Which rows are points that stand for a wide area, whose label may stray a little."""
     shapes: list[MapShape]
     labels: list[Label]
     """The most prominent first."""
@@ -169,7 +167,6 @@ def scene_of(
         anchors=anchors,
         outside=outside,
         dots=named & is_point & ~is_wide & [KINDS[kind].marker != "none" for kind in kinds],
-        wide=named & is_point & is_wide,
         shapes=shapes,
         labels=labels_of(np.where(named, inside, np.array(None)), kinds, ranking),
         label_states={row: state for row, state in states.items() if state != "automatic"},

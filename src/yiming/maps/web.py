@@ -78,7 +78,6 @@ def map_data(scene: Scene) -> dict[str, Any]:
         "unlocated": np.flatnonzero(np.isnan(scene.anchors[:, 0])).tolist(),
         "outside": np.flatnonzero(scene.outside).tolist(),
         "dots": scene.dots.astype(int).tolist(),
-        "wide": np.flatnonzero(scene.wide).tolist(),
         "shapes": [
             [kind, row, int(shapely.get_dimensions(geometry) == 2), own]
             for (kind, row, geometry), own in zip(scene.shapes, shapes, strict=True)

@@ -11,7 +11,6 @@ const YimingLabels = (() => {
   const STRAIGHT = 0.97; // The least ratio of a stretch's chord to its length.
   const STEEP = (62 * Math.PI) / 180; // Past this slope a label reads downward, its Chinese upright.
   const SHIELD = { text: 10, height: 15, repeat: 450, after: 40 }; // Shields come after 40 labels.
-  const STRAY = [0, -0.5, 0.5].flatMap((right) => [[right, -1], [right, 1]]); // Where a wide area's label may go.
   const MOST = 300; // Labels on a million pixels, halved for each zoom that they are early,
   const FEWEST = 24; // down to this.
   const WAITING = 80; // How many of the next labels' anchors a label tries to leave uncovered.
@@ -174,10 +173,9 @@ const YimingLabels = (() => {
       if (!view.lines(row).length) return;
       const kind = data.kinds[data.rowKinds[row]];
       const { lines, width, height } = setType(row, Boolean(line), kind, view.zoom - data.zooms[row], view);
-      const farther = data.wide.includes(row) ? STRAY.map(([right, down]) => [anchor[0] + right * width, anchor[1] + down * height]) : inside;
       const spots = line
         ? spotsAlong(this.#pixels(line), 0.8 * width, this.#inView)
-        : spotsAround(anchor, isDot, width, height).concat(farther.map(([x, y]) => ({ x, y, angle: 0 })));
+        : spotsAround(anchor, isDot, width, height).concat(inside.map(([x, y]) => ({ x, y, angle: 0 })));
       const name = `${data.chinese[row]}\n${data.names[row]}`.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
       const namesakes = this.#written.get(name) ?? [];
       const free = spots.filter((spot) =>
