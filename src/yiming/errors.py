@@ -4,11 +4,21 @@ import importlib.util
 
 
 class YimingError(Exception):
-    """A failure that is not the user's mistake, such as a server that is down. Exit status 1."""
+    """A failure that is not the user's mistake, such as a server that is down. Exit status 1.
+
+    >>> issubclass(InputError, YimingError)  # So one except clause catches both.
+    True
+    """
 
 
 class InputError(YimingError):
-    """Bad input or usage. Exit status 2."""
+    """Bad input or usage. Exit status 2.
+
+    >>> import yiming
+    >>> yiming.translate_file("missing.csv", "out.csv")
+    Traceback (most recent call last):
+    yiming.errors.InputError: ...missing.csv...
+    """
 
 
 def require_extra(extra: str, *modules: str) -> None:

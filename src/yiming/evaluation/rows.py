@@ -26,6 +26,9 @@ class Row:
 
     The languages may be given as any tags. In a cleaned row, `tgt_lang` is the language's code
     (`zh`) and `tgt_tag` also has the script and region (`zh-TW`); the same holds for the source.
+
+    >>> Row("Free shipping", "免运费", "en", "zh").hyp
+    '免运费'
     """
 
     src: str

@@ -30,7 +30,11 @@ class Scope(StrEnum):
 
 
 class GlossaryEntry(NamedTuple):
-    """One settled rendering. A category or country narrows it; a feature has an id or bounds."""
+    """One settled rendering. A category or country narrows it; a feature has an id or bounds.
+
+    >>> GlossaryEntry("Georgia", "佐治亚州", category="state").name_zh
+    '佐治亚州'
+    """
 
     name: str
     name_zh: str

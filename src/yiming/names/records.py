@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 
 class Place(NamedTuple):
-    """One feature to name, as its row gives it. A value that the row lacks is empty."""
+    """One feature to name, as its row gives it. A value that the row lacks is empty.
+
+    >>> Place("Lake Talquin", "lake", "US", id="7").category
+    'lake'
+    """
 
     name: str
     category: str = ""
@@ -80,7 +84,13 @@ class Source(StrEnum):
 
 
 class Translation(NamedTuple):
-    """A place's Chinese name and how it came about."""
+    """A place's Chinese name and how it came about.
+
+    >>> import yiming
+    >>> found = yiming.Translator().translate("San Francisco")
+    >>> found.name_zh, str(found.source), found.confidence
+    ('旧金山', 'gazetteer', 0.9)
+    """
 
     name_zh: str
     source: Source

@@ -34,7 +34,11 @@ _OURS = frozenset(Source) - {Source.EXISTING, Source.NONE}
 
 
 class Columns(NamedTuple):
-    """The columns that the user named; any other is found by its usual names."""
+    """The columns that the user named; any other is found by its usual names.
+
+    >>> Columns(name="label", category="kind").name
+    'label'
+    """
 
     name: str | None = None
     category: str | None = None

@@ -40,6 +40,12 @@ class Translator:
 
     `escalate` is a second engine, for the names that are flagged as doubtful or whose confidence is
     below `escalate_below`. `base_url` is the server of whichever engine is served.
+
+    >>> translator = Translator(glossary="examples/glossary.csv")
+    >>> translator.translate("Snow Hill", "town", "US").name_zh
+    '斯诺希尔'
+    >>> [each.name_zh for each in translator.translate_places(["Lake Talquin", "Baker St"])]
+    ['塔尔昆湖', '贝克街']
     """
 
     def __init__(
@@ -233,7 +239,11 @@ def _is_served(engine: str | Engine | None) -> bool:
 
 
 def translate(name: str, category: str = "", country: str = "") -> str:
-    """One name in Chinese, with default settings. Use a `Translator` for anything more."""
+    """One name in Chinese, with default settings. Use a `Translator` for anything more.
+
+    >>> translate("Snow Hill", category="hill")
+    '斯诺山'
+    """
     return _default_translator().translate(name, category, country).name_zh
 
 

@@ -10,8 +10,13 @@ from yiming.translator.compose import NameToDraft
 from yiming.translator.origins import derivation_from, holds
 
 
-def prompt_for(place: Place, variant: str = "CLS_rd", origin: Place | None = None) -> str:
-    """The whole-name prompt. `origin`, with its `name_zh`, fills the derived-name fields."""
+def prompt_for(place: Place | str, variant: str = "CLS_rd", origin: Place | None = None) -> str:
+    """The whole-name prompt. `origin`, with its `name_zh`, fills the derived-name fields.
+
+    >>> prompt_for("Mt Eve", "LS_rd")
+    'Mount < m o u n t > Eve < e v e >'
+    """
+    place = Place(place) if isinstance(place, str) else place
     if unfit := untranslatable(place.name):
         raise InputError(f"this name gets no prompt ({unfit.flags[0]}); give one in Latin letters")
     parsed = parse_name(place.name, place.category, place.country)

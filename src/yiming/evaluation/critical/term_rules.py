@@ -15,7 +15,11 @@ from yiming.formats import read_lines
 
 @dataclass(frozen=True)
 class TermRules:
-    """A glossary to follow, and terms such as brands that stay as they are in every language."""
+    """A glossary to follow, and terms such as brands that stay as they are in every language.
+
+    >>> TermRules(do_not_translate=("Yiming",)).do_not_translate
+    ('Yiming',)
+    """
 
     glossary: TermBase = field(default_factory=TermBase)
     do_not_translate: tuple[str, ...] = ()

@@ -27,6 +27,8 @@ def ablate(config: str | Path, folder: str | Path, data: str | Path | None = Non
     """Run a plan into `folder`, which gets the models, `results.md` and `chart.png`.
 
     The plan's paths start at `data`, or else beside the plan. A stopped run goes on where it was.
+
+    >>> ablate("benchmarks/ablation/plan.toml", "build/ablation", "DATA")  # doctest: +SKIP
     """
     plan, folder = read_plan(Path(config)), Path(folder)
 
