@@ -41,9 +41,11 @@ def measure(path: Path, wrong: list[dict[str, str]]) -> dict[str, Counter[str]]:
         reached = {name: {i.number for i in items[:ENTRIES]} for name, items in orders.items()}
         counts: dict[str, Counter[str]] = {"prominent names": Counter(), "on the sheet": Counter()}
         for row in wrong:
-            places = enumerate(review.edition.places)
+            places = review.edition.places
+            named = [n for n, place in enumerate(places) if place.name == row["name"]]
+            # Today's reader may give a row a finer category than the one that was graded.
             numbers = review.numbers(
-                n for n, p in places if p[:2] == (row["name"], row["category"])
+                [n for n in named if places[n].category == row["category"]] or named
             )
             # Of several features with one name and category, a label is on the most prominent.
             number = max(numbers, key=lambda n: (n in printed, review.prominence[n]))

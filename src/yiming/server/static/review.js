@@ -214,7 +214,8 @@ const actions = {
   onTyped: () => queue.draw(),
 };
 const editor = new Editor(store, box, actions);
-editor.onDetail = showOnMap;
+// The reply to a decision refreshes the detail, so the map can wait until that has been confirmed.
+editor.onDetail = () => decisions.waiting || afterPaint(showOnMap);
 store.onChange = followChanges;
 await caughtUp.catch(report);
 
