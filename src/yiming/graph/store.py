@@ -12,6 +12,7 @@ import shapely
 from yiming.decisions.identity import MOVED_METRES, NOT_FOUND, FeatureIndex, bounds_of
 from yiming.errors import InputError
 from yiming.formats import Table, write_table
+from yiming.formats.files import AnyPath
 from yiming.formats.table import WGS84
 from yiming.formats.table import Shapes as TableShapes
 from yiming.graph.features import MapFeatures
@@ -92,13 +93,13 @@ class Graph:
         return cls(GraphContent(nodes, links, parts_zh))
 
     @classmethod
-    def open(cls, path: Path | str) -> Self:
+    def open(cls, path: AnyPath) -> Self:
         return cls(read_rdf(Path(path)))
 
-    def save(self, path: Path | str) -> None:
+    def save(self, path: AnyPath) -> None:
         write_rdf(self.content, Path(path))
 
-    def export(self, path: Path | str) -> None:
+    def export(self, path: AnyPath) -> None:
         """Write RDF (.ttl, .rdf, .nt; "-" is Turtle), or else the links as lines or a table."""
         if rdf_format := RDF_FORMATS.get(".ttl" if path == "-" else Path(path).suffix.lower()):
             write_rdf(self.content, Path(path), rdf_format)
