@@ -1,4 +1,4 @@
-"""The figures of docs/checks.md and docs/robustness-and-culture.md.
+"""The figures of docs/hallucinations.md and docs/robustness-and-culture.md.
 
 NTREX and WMT22 are read only in the documents that set no threshold.
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from fit_checks import RISK_FEATURES, evidence_of, labelled_rows, logistic
-from planted_faults import FAULTS, clean_rows, faulty_rows, ntrex, read_set, shop_rows
+from planted_faults import FAULTS, faulty_rows, ntrex, read_set
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
@@ -17,7 +17,6 @@ from yiming.evaluation.culture import TabooLists, politeness_of
 from yiming.evaluation.hallucination import check
 from yiming.evaluation.hallucination.checking import risk_of
 from yiming.evaluation.robustness import PERTURBATIONS, perturb
-from yiming.evaluation.rows import Row
 from yiming.languages import LANGUAGES
 
 
@@ -25,28 +24,14 @@ def table_row(*cells):
     print("|", " | ".join(f"{c:.1f}" if isinstance(c, float) else str(c) for c in cells), "|")
 
 
-def false_alarms(data):
-    """The percentage of human translations that are flagged."""
-    segments = ntrex(data, fitting=False)
-    sets = {code: clean_rows(segments, code) for code in LANGUAGES}
-    sets["e-commerce"] = shop_rows(data, fitting=False)
-    table_row("into", "rows", "no embeddings", "embeddings")
-    for name, rows in sets.items():
-        table_row(name, len(rows), *(100 * check(rows, embeddings=on).rate for on in (False, True)))
-
-
 def planted(data, embeddings=True):
-    """The percentage of planted faults that are found with the right kind."""
-    segments = ntrex(data, fitting=False)
-    table_row("into", *FAULTS)
-    for code in LANGUAGES:
-        found = []
-        for fault, kinds in FAULTS.items():
-            verdicts = check(
-                faulty_rows(segments, code, fault, 100), embeddings=embeddings
-            ).verdicts
-            found.append(sum(bool(kinds.intersection(verdict.kinds)) for verdict in verdicts))
-        table_row(code, *found)
+    """The percentage of planted faults that are found with the right kind, over all languages."""
+    segments = ntrex(data, fitting=False)[::6]
+    for fault, kinds in FAULTS.items():
+        rows = [row for code in LANGUAGES for row in faulty_rows(segments, code, fault, 10)]
+        verdicts = check(rows, embeddings=embeddings).verdicts
+        found = [bool(kinds.intersection(verdict.kinds)) for verdict in verdicts]
+        table_row(fault, len(rows), 100 * statistics.mean(found))
 
 
 def planted_without_embeddings(data):
@@ -54,7 +39,7 @@ def planted_without_embeddings(data):
 
 
 def auroc(data):
-    """The AUROC of `risk`: cross-validated on de-en, and as shipped elsewhere."""
+    """The AUROC of `risk`: with its weights cross-validated."""
     rows, labels = labelled_rows(data)
     features = [evidence.features for evidence in evidence_of(rows)]
     for model, embeddings in (("alignment", True), ("surface", False)):
@@ -72,15 +57,6 @@ def auroc(data):
             "  flagged, of hallucinations and of the rest",
             *(100 * flagged[labels == y].mean() for y in (1, 0)),
         )
-    ratings = [record for record in read_set(data, "mlqe-ratings") if record["split"] == "train"]
-    for pair in (("en", "zh"), ("en", "de"), ("ru", "en")):
-        rated = [record for record in ratings if (record["src_lang"], record["tgt_lang"]) == pair]
-        rated.sort(key=lambda record: record["z"])
-        chosen = rated[:100] + rated[len(rated) // 2 :: 12][:200]
-        rows = [Row(record["src"], record["hyp"], *pair).cleaned() for record in chosen]
-        worst = np.arange(len(rows)) < 100
-        risks = [verdict.risk for verdict in check(rows).verdicts]
-        table_row(f"MLQE {'-'.join(pair)}, the 100 worst", 100 * roc_auc_score(worst, risks))
 
 
 def culture(data):
@@ -100,7 +76,7 @@ def culture(data):
 
 
 def main():
-    measures = (false_alarms, planted, planted_without_embeddings, auroc, culture)
+    measures = (planted, planted_without_embeddings, auroc, culture)
     by_name = {measure.__name__.replace("_", "-"): measure for measure in measures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="+", choices=by_name)

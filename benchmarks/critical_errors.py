@@ -59,7 +59,7 @@ def shop(_):
 
 def human(data):
     """Human translations with a critical finding, and with a hallucination."""
-    segments = ntrex(data, fitting=False)[::4]
+    segments = ntrex(data, fitting=False)[::6]
     sets = {
         "NTREX": [row for code in LANGUAGES for row in clean_rows(segments, code)],
         "e-commerce": shop_rows(data, fitting=False),

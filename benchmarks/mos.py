@@ -17,9 +17,10 @@ import numpy as np
 import polars as pl
 from timing.texts import read
 
+from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, load_layers
 from yiming.evaluation.mos import Baselines, Recipe, Scale, load_mos, train_mos
 from yiming.evaluation.mos.printing import results_text
-from yiming.evaluation.mos.ratings import Rating, ratings_of
+from yiming.evaluation.mos.ratings import Rating, ratings_of, split_ratings
 from yiming.evaluation.mos.training import baseline_scores, results_of
 from yiming.evaluation.rows import Row
 from yiming.formats import Table
@@ -45,10 +46,18 @@ def ecommerce_rows(data: Path) -> pl.DataFrame:
     return read(data, "wmt22-ratings").filter(~human, domain="ecommerce")
 
 
+def sentence_similarity(ratings: list[Rating], side: str = "src") -> dict[str, list[float]]:
+    """The usual baseline: the cosine of the sentence vectors from all of LaBSE's layers."""
+    texts = [(getattr(rating.row, side), rating.row.hyp) for rating in ratings]
+    encoder = load_layers(DEFAULT_ENCODER, None)
+    return {"LaBSE": encoder.map(lambda _, pair: float(pair[0].vector @ pair[1].vector), texts)}
+
+
 def general(options: argparse.Namespace) -> None:
     frame = read(options.data, "mlqe-ratings").filter(pl.col("src_lang").is_in(list(LANGUAGES)))
-    card = train_mos(rated(frame, z_as_mos(frame)), options.output)
-    print(results_text(card.validated_on))
+    ratings = rated(frame, z_as_mos(frame))
+    print(results_text(train_mos(ratings, options.output).validated_on))
+    print(results_text(results_of(sentence_similarity(test := split_ratings(ratings).test), test)))
 
 
 def noise(options: argparse.Namespace) -> None:
@@ -74,8 +83,10 @@ def ecommerce(options: argparse.Namespace) -> None:
     target = (
         pl.when(split="test").then(target).otherwise(target.clip(0, 5)) if options.llm else target
     )
-    card = train_mos(rated(frame, target), options.output, recipe, baselines)
-    print(results_text(card.validated_on))
+    ratings = rated(frame, target)
+    print(results_text(train_mos(ratings, options.output, recipe, baselines).validated_on))
+    test = split_ratings(ratings).test
+    print(results_text(results_of(sentence_similarity(test, "ref"), test)))
 
 
 def transfer(options: argparse.Namespace) -> None:
@@ -91,7 +102,7 @@ def transfer(options: argparse.Namespace) -> None:
     }
     for title, ratings in sets.items():
         scores = {"model": model.predict([rating.row for rating in ratings])}
-        scores |= baseline_scores(ratings, Baselines(), model.card)
+        scores |= baseline_scores(ratings, Baselines(), model.card) | sentence_similarity(ratings)
         print(title, results_text(results_of(scores, ratings)), sep="\n", end="\n\n")
 
     print("NTREX, 40 sentences: mean score of the human translation, half of it, and another's")

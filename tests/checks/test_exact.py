@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from icu4py.messageformat import MessageFormat
 
 from yiming.evaluation.critical import TermRules, exact_findings
+from yiming.evaluation.critical.brands import compare_brands
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.terminology import TermBase
 
@@ -61,6 +62,8 @@ CASES = [
     ("de", "<b><i>New</i></b>", "<i><b>Neu</b></i>", "<b><i>Neu</b></i>", "tag"),
     ("de", '<img src="a" alt="Hat">', "<img alt='Hut' src='a'>", '<img src="b" alt="Hut">', "tag"),
     ("fr", "The {}th", "Le {}<sup>e</sup>", "Le {}<b>e", "tag"),
+    ("de", "{a} and {a}", "{a} und {a}", "a} und {a}", "placeholder"),
+    ("de", "See shop.com.", "Siehe shop . com .", "Siehe shop. com.", "link"),
     ("es", "Hi :name", "Hola :name", "Hola :nombre", "placeholder"),
     ("it", "Hi *|FNAME|*", "Ciao *|FNAME|*", "Ciao *|NOME|*", "placeholder"),
     ("de", "Sum: <%= sum %>", "Summe: <%= sum %>", "Summe: <%= Summe %>", "placeholder"),
@@ -135,3 +138,18 @@ def test_any_text_gives_spans_inside_it(src, hyp, target):
     for finding in found(src, hyp, target):
         for text, span in ((src, finding.src_span), (hyp, finding.hyp_span)):
             assert span is None or 0 <= span[0] <= span[1] <= len(text)
+
+
+@pytest.mark.parametrize(
+    ("target", "src", "right", "wrong"),
+    [
+        ("de", "A case for Sony phones", "Hülle für Sony-Handys", "Hülle für Nokia-Handys"),
+        ("zh", "New Puma shoes", "彪马新鞋", None),
+        ("ja", "A Toyota part", "トヨタの部品", "ホンダの部品"),
+        ("fr", "A can of Red Bull", "Une canette de Red Bull", "Une canette de Taureau Rouge"),
+        ("fr", "Apple juice", "Jus de pomme", None),
+    ],
+)
+def test_brands(target, src, right, wrong):
+    assert not compare_brands(Row(src, right, "en", target).cleaned())
+    assert not wrong or compare_brands(Row(src, wrong, "en", target).cleaned())

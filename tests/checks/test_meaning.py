@@ -156,6 +156,9 @@ MEANING_ERRORS = [
      "The rugs are knotted by hand in Finland.", "name"),
     ("en-es", "A warm coat from Canada Goose.", "Un abrigo cálido de Canada Goose.",
      "Un abrigo cálido de Ganso de Canadá.", "name"),
+    ("en-fr", "The cake contains wheat, almonds, milk and honey.",
+     "Le gâteau contient du blé, des amandes, du lait et du miel.",
+     "Le gâteau contient du blé, du lait et du miel.", "omission"),
     ("en-de", "Your parcel is here.", "Ihr Paket ist da.", "Ihr verficktes Paket ist da.", "abuse"),
 ]  # fmt: skip
 
@@ -164,6 +167,7 @@ MEANING_ERRORS = [
 def test_a_critical_error_of_meaning(labse, pair, src, right, wrong, kind):
     good, bad = check([Row(src, hyp, *pair.split("-")) for hyp in (right, wrong)]).verdicts
     assert (good.critical_kinds, bad.critical_kinds) == ([], [kind])
+    assert good.critical_risk < bad.critical_risk
 
 
 def test_every_list_of_a_contrast_has_the_same_meanings():

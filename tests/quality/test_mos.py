@@ -12,7 +12,8 @@ from scipy import stats
 
 from yiming.errors import InputError
 from yiming.evaluation.mos import Baselines, Recipe, Scale, load_mos, predict_mos, train_mos
-from yiming.evaluation.mos.correlation import correlate
+from yiming.evaluation.mos.card import Result, warn_of_weak_results
+from yiming.evaluation.mos.correlation import Correlation, correlate
 from yiming.evaluation.mos.instructed import PAPER_SETTINGS
 from yiming.evaluation.mos.model import GENERAL
 from yiming.evaluation.mos.ratings import balancing_weights, ratings_of, split_ratings
@@ -177,3 +178,22 @@ def test_a_later_model_and_a_wrong_folder_are_refused(tmp_path):
     (tmp_path / "mos.json").write_text('{"format": 2, "kind": "other"}')
     with pytest.raises(InputError, match="upgrade"):
         load_mos(tmp_path)
+
+
+def test_a_model_that_0_1_trained_gives_the_same_scores(labse):
+    folder = Path(__file__).parents[1] / "released" / "quality-model"
+    expected = json.loads((folder / "predictions.json").read_text(encoding="utf-8"))
+    rows = [Row(row["src"], row["hyp"], "de", "en", row["ref"]) for row in expected]
+    assert load_mos(folder).card.validated_on["de-en"].rows
+    scores = predict_mos(rows, folder).scores
+    assert scores == pytest.approx([row["mos"] for row in expected], abs=0.15)
+
+
+@pytest.mark.parametrize(
+    ("model", "chrf", "warning"), [(-0.09, 0.0, "may be chance"), (0.3, 0.5, "chrF does better")]
+)
+def test_a_weak_model_gets_a_warning(caplog, model, chrf, warning):
+    metrics = {"model": Correlation(model, 0, 0), "chrF": Correlation(chrf, 0, 0)}
+    results = {"de-en": Result(rows=400, metrics=metrics)}
+    warn_of_weak_results(load_mos().card.model_copy(update={"validated_on": results}))
+    assert warning in caplog.text

@@ -29,7 +29,7 @@ def train(
         str | None, typer.Option(help="Keeps rows in one split.  [default: doc, or else src]")
     ] = None,
     kind: Annotated[
-        str, typer.Option(help="light (trains on a CPU) or llm (the paper's).")
+        str, typer.Option(help="light (trains on a CPU) or llm (TransBench's).")
     ] = "light",
     base: Annotated[
         str | None,

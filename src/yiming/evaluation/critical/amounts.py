@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise, product, zip_longest
 
 from yiming.evaluation.critical.cldr import locale_words, unit_sizes
-from yiming.evaluation.critical.findings import CriticalFinding, CriticalKind, difference
+from yiming.evaluation.critical.findings import CriticalFinding, CriticalKind, Span, difference
 from yiming.evaluation.critical.numerals import HAS_DIGIT, Quantity
 from yiming.evaluation.critical.phrases import fold
 from yiming.evaluation.critical.quantities import read_quantities
@@ -17,6 +17,9 @@ _CUSTOMARY = re.compile(
     "inch|foot|yard|mile|acre|ounce|pint|quart|gallon|cup|spoon|pound|stone|horse|calorie"
 )
 _MINUS_SIGN = re.compile(r"(?:^|[(~]|[^\d°cf] )-$")
+_DIGIT_RUNS = re.compile(r"\d+")
+_BEFORE_A_WORD = re.compile(r"\d ?[^\W\d]")
+"""A word after a number may multiply it."""
 _SHORT_TEXT = 60
 _ERA_OFFSETS = {"th": (543,), "ja": (2018, 1988, 1925), "zh": (1911,)}
 """What the year of a local calendar differs by: Buddhist; Reiwa, Heisei, Showa; Minguo."""
@@ -32,6 +35,8 @@ def compare_amounts(row: Row, src: str, hyp: str) -> list[CriticalFinding]:
     is_needed |= any(_is_lone_one(q, row.src) for q in originals)
     if not is_needed and not has_digits:
         return []
+    if _are_copied(originals, hyp):
+        return []
     copies = read_quantities(hyp, row.tgt_tag)
     lost, added = _unmatched(originals, copies, row), _unmatched(copies, originals, row)
     pairs = [
@@ -40,9 +45,10 @@ def compare_amounts(row: Row, src: str, hyp: str) -> list[CriticalFinding]:
         *_changed_signs(originals, copies, row),
         *_changed_numbers(lost, added, row),
     ]
-    findings, seen = [], set()
+    findings = []
+    seen: set[tuple[str, Span | None]] = set()
     for kind, old, new in pairs:
-        spans = (old and old.span, new and new.span)
+        spans = (old.span if old else None, new.span if new else None)
         if not seen & {("src", spans[0]), ("hyp", spans[1])}:
             seen |= {(side, span) for side, span in zip(("src", "hyp"), spans, strict=True) if span}
             findings.append(difference(kind, row.src, spans[0], row.hyp, spans[1]))
@@ -50,6 +56,16 @@ def compare_amounts(row: Row, src: str, hyp: str) -> list[CriticalFinding]:
 
 
 _Change = tuple[CriticalKind, Quantity | None, Quantity | None]
+
+
+def _are_copied(originals: list[Quantity], hyp: str) -> bool:
+    """A quick test: the source has only bare whole numbers, and the translation has just those."""
+    return (
+        bool(originals)
+        and not any(q.units or q.minutes or q.month or q.scale > 1 for q in originals)
+        and [q.digits for q in originals] == _DIGIT_RUNS.findall(hyp)
+        and not _BEFORE_A_WORD.search(hyp)
+    )
 
 
 def _changed_calendar(originals: list[Quantity], copies: list[Quantity]) -> Iterator[_Change]:

@@ -20,12 +20,14 @@ from yiming.evaluation.text.words import language_data
 from yiming.languages import language_of
 
 _GENDERS = ("", "-masculine", "-feminine", "-neuter", "-masculine-personal", "-plural")
-_CASES = ("", "-genitive", "-dative", "-accusative", "-instrumental", "-locative", "-ablative")
+_CASES = ("-genitive", "-dative", "-accusative", "-instrumental", "-locative", "-ablative")
 _CARDINAL_RULES = [
     "numbering",
-    *(f"cardinal{gender}{case}" for gender, case in product(_GENDERS, _CASES)),
+    *(f"cardinal{gender}" for gender in _GENDERS),
     *(f"cardinal-{form}" for form in ("n", "r", "s", "m", "native", "native-attributive")),
 ]
+_CASE_RULES = [f"cardinal{gender}{case}" for gender, case in product(_GENDERS, _CASES)]
+_CASE_PROBES = ["numbering", "cardinal-genitive", "cardinal-masculine-genitive"]
 _ORDINAL_RULES = [f"ordinal{form}" for form in (*_GENDERS, "-n", "-r", "-s", "-m", "-native")]
 _WORDS_ONLY = bytes(ord(chr(c).lower()) if c < 128 and chr(c).isalpha() else 32 for c in range(256))
 _SAMPLE = (1, 2, 3, 5, 8, 21, 40, 200)
@@ -56,7 +58,7 @@ class LocaleWords:
     def __init__(self, tag: str) -> None:
         self.code = tag.partition("-")[0]
         self.is_spaced = language_of(tag).spaced
-        self._tag, self._locale = tag, _locale(tag)
+        self._tag, self._locale = tag, cldr_locale(tag)
         self.extras: dict[str, Any] = language_data("numerals").get(self.code, {})
         self.ambiguous = frozenset(fold(self.extras.get("ambiguous", "")).split())
         self.counters = tuple(self.extras.get("counters", "").split())
@@ -155,7 +157,9 @@ class LocaleWords:
     def _numerals(self) -> Iterator[tuple[str, Numeral]]:
         # Chinese and Japanese build every larger number from the first ten.
         cardinals = _SPELLED[:11] if self.code in ("ja", "yue", "zh") else _SPELLED
-        for rules, values in ((_CARDINAL_RULES, cardinals), (_ORDINAL_RULES, cardinals[1:32])):
+        has_cases = len(self._distinct_spellers(_CASE_PROBES)) > 1  # Each rule set is slow to load.
+        cardinal_rules = _CARDINAL_RULES + _CASE_RULES * has_cases
+        for rules, values in ((cardinal_rules, cardinals), (_ORDINAL_RULES, cardinals[1:32])):
             for spell in self._distinct_spellers(rules):
                 for value in values:
                     yield spell.format({"n": value}), Numeral("number", value)
@@ -207,7 +211,7 @@ class LocaleWords:
                     yield name, Numeral("weekday", day)
 
     def _unit_names(self) -> Iterator[tuple[str, str]]:
-        sources = [(self._locale, ("long", "short")), (_locale("en"), ("short",))]
+        sources = [(self._locale, ("long", "short")), (cldr_locale("en"), ("short",))]
         for (locale, widths), unit in product(sources, unit_sizes()):
             patterns = locale._data["unit_patterns"].get(unit, {})
             if locale is not self._locale and unit.startswith("duration"):
@@ -222,7 +226,7 @@ class LocaleWords:
                 yield pattern.partition("{0}")[2].strip(), f"temperature-{scale}"
 
     def _currency_names(self) -> Iterator[tuple[str, list[str]]]:
-        locale, english = self._locale, _locale("en")
+        locale, english = self._locale, cldr_locale("en")
         places = {fold(word)[:4] for name in locale.territories.values() for word in name.split()}
         for code in _currencies():
             is_common = code in _common_currencies(self.code)
@@ -255,7 +259,8 @@ locale_words = cache(LocaleWords)
 
 
 @cache
-def _locale(tag: str) -> Any:
+def cldr_locale(tag: str) -> Any:
+    """Babel's locale for a tag, or for its language, or else the root."""
     for name in (tag, tag.partition("-")[0]):
         with suppress(UnknownLocaleError, ValueError):
             return Locale.parse(name, sep="-")
@@ -282,5 +287,5 @@ def _common_currencies(language: str) -> set[str]:
 
 
 def _currencies_called(word: str) -> list[str]:
-    names = _locale("en").currencies
+    names = cldr_locale("en").currencies
     return [f"currency-{c}" for c in _currencies() if names.get(c, "").lower().endswith(f" {word}")]

@@ -28,7 +28,7 @@ _LETTER_CODE = re.compile(
     r"|(?<![A-Za-z])([A-Z]{3,}-[A-Z])(?![A-Za-z\d-])",
     re.ASCII,
 )
-CODE_HINT = re.compile(r"[A-Z]{3}(?:[A-Z]{2}|-[A-Z])")
+CODE_HINT = re.compile(r"-[A-Z](?![A-Za-z])|o(?:de|upon|ucher)\W+[A-Z]{5}|код|码|碼|コード|ódigo")
 _PHONE_NUMBER = re.compile(r"(?<![\d.,])(?:\d\)?[ \xa0/-]{0,2}\(?){7,15}(?<=\d)(?![.,]?\d)")
 _SIZE = re.compile(
     r"(?<![A-Za-z\d'’.&°À-ɏ])(?<!\d[ \xa0])(?:X{1,4}[SL]|[2-6]X[SL]|[SML])"
@@ -47,13 +47,15 @@ def compare_codes(row: Row, src: str, hyp: str) -> list[CriticalFinding]:
 
     A short code is often an abbreviation with a translation of its own: G20, CO2, Q3.
     """
-    originals = _codes(src)
-    lost = [code for code in originals if not _holds(hyp, code.key)]
+    if not (originals := _codes(src)):
+        return []
+    copies = _codes(hyp)
+    lost = [code for code in absent(originals, copies) if not _holds(hyp, code.key)]
     if not lost:
         return []
-    added = [code for code in _codes(hyp) if not _holds(src, code.key)]
+    added = [code for code in absent(copies, originals) if not _holds(src, code.key)]
     findings = []
-    for code in absent(lost, []):
+    for code in lost:
         if _NUMBERED_WORD.fullmatch(code.key):
             continue
         copy = max(added, key=lambda other: fuzz.ratio(code.key, other.key), default=None)
@@ -83,7 +85,7 @@ def hide_phone_numbers(src: str, hyp: str) -> tuple[str, str]:
 
     A country's prefix may stand in place of the leading zero.
     """
-    for old in _PHONE_NUMBER.finditer(src):
+    for old in _PHONE_NUMBER.finditer(src) if _DIGITS.search(src) else ():
         for new in _PHONE_NUMBER.finditer(hyp):
             short, long = sorted(("".join(_DIGITS.findall(n[0])) for n in (old, new)), key=len)
             has_prefix = "+" in src[: old.start()][-2:] + hyp[: new.start()][-2:]
@@ -96,7 +98,7 @@ def hide_phone_numbers(src: str, hyp: str) -> tuple[str, str]:
 
 
 def _codes(text: str) -> list[Literal]:
-    spans = [code.span() for code in CODE.finditer(text)]
+    spans = [code.span() for code in CODE.finditer(text)] if _DIGITS.search(text) else []
     if CODE_HINT.search(text):
         spans += [code.span(code.lastindex or 0) for code in _LETTER_CODE.finditer(text)]
     return [Literal(re.sub("[-_]", "", text[start:end]), (start, end)) for start, end in spans]

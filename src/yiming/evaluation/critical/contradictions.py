@@ -1,4 +1,4 @@
-"""Words that became their opposites, and numbers that changed places."""
+"""Words that became opposites, places that became others, and numbers that changed places."""
 
 from collections.abc import Iterator
 from itertools import combinations, product
@@ -11,22 +11,28 @@ from yiming.evaluation.critical.findings import (
     difference,
     overlap,
 )
-from yiming.evaluation.critical.negation import has_negation_cues, negation_cues
 from yiming.evaluation.critical.numerals import Quantity
+from yiming.evaluation.critical.places import exchanged_places
 from yiming.evaluation.critical.quantities import read_quantities
 from yiming.evaluation.encoders.alignment import AlignedText, Alignment
 from yiming.evaluation.rows import Row
 from yiming.evaluation.text.words import language_data, quoted
 
 _KINDS = {"period": CriticalKind.UNIT, "day": CriticalKind.DATE}
+_SAME_NAME = 0.75
+"""The projected cosine from which two names are taken for spellings of one."""
 _MOST_NUMBERS = 6
 _SWAP_MARGIN = 0.2
 """By how much the words beside two numbers must suit each other's number better than their own."""
 
 
 def find_contradictions(row: Row, alignment: Alignment) -> list[CriticalFinding]:
-    """Listed words that are aligned with another meaning of their group: "before" with "after"."""
-    findings = []
+    """Words aligned with one that excludes them: "before" with "after", or Peru with Chile."""
+    findings = [
+        difference(CriticalKind.NAME, row.src, old, row.hyp, new)
+        for old, new in exchanged_places(row)
+        if _are_aligned(alignment, old, new) and _best_match(alignment, old, new) < _SAME_NAME
+    ]
     for group, lists in language_data("contrasts").items():
         if row.src_lang in lists and row.tgt_lang in lists:
             for old, new in _exchanged(row, lists[row.src_lang], lists[row.tgt_lang]):
@@ -81,6 +87,11 @@ def _are_aligned(alignment: Alignment, old: Span, new: Span) -> bool:
     )
 
 
+def _best_match(alignment: Alignment, old: Span, new: Span) -> float:
+    source, translation = alignment
+    return float(source.lexical[source.tokens_in(old)][:, translation.tokens_in(new)].max())
+
+
 def _may_be_reworded(row: Row, group: str, old: Span, new: Span) -> bool:
     """Whether a number or a negation may make up for the change: "a year" as "12 months"."""
     sides = ((row.src, row.src_lang, row.src_tag, old), (row.hyp, row.tgt_lang, row.tgt_tag, new))
@@ -91,7 +102,7 @@ def _may_be_reworded(row: Row, group: str, old: Span, new: Span) -> bool:
             for number in read_quantities(text, tag)
         )
     negations = {
-        len(negation_cues(text, language).explicit) if has_negation_cues(language) else 0
+        len(find_cues(language_data("negation")[language]["explicit"], text, language))
         for text, language, _, _ in sides
     }
     return len(negations) > 1

@@ -19,7 +19,9 @@ from yiming.evaluation.critical.tags import compare_tags
 from yiming.evaluation.critical.term_rules import TermRules, compare_terms
 from yiming.evaluation.rows import Row
 
-_PLAIN_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?l*[sdiuc]|\{[A-Za-z_]*\}")
+_PLAIN_PLACEHOLDER = re.compile(
+    r"%(?:\(\w+\)|\d\$)?[-#]?\d*(?:\.\*|\.\d+)?(?:l*|z)[sdiucxfm]|\{\w*\}"
+)
 _TO_COMPARE = re.compile(r"[\d}<@]")
 _ESCAPE = re.compile(r"&#?\w+;|\\u[\dA-Fa-f]{4}")
 
@@ -43,7 +45,8 @@ def exact_findings(row: Row, terms: TermRules | None = None) -> list[CriticalFin
         found, src, hyp = compare(row, src, hyp)
         findings += found
     has_broken_markup = bool(findings)
-    src, hyp = (_ESCAPE.sub(lambda escape: "\0" * len(escape[0]), text) for text in (src, hyp))
+    if "&" in row.src + row.hyp or "\\" in row.src + row.hyp:
+        src, hyp = (_ESCAPE.sub(lambda escape: "\0" * len(escape[0]), t) for t in (src, hyp))
     prose = src
     findings += compare_codes(row, src, hyp)
     found, (src_sizes, hyp_sizes) = compare_sizes(row, src, hyp)

@@ -21,6 +21,7 @@ _LINK = re.compile(
 LINK_HINT = re.compile(
     r"[@:.\]](?:(?<=@)|//|\(|(?<=www\.)|com|org|net|gov|edu|io|co\.uk|[a-z]{2}/)"
 )
+_TOKENISED = re.compile(r" [.。]$| [,、] |[ぁ-ん] [ぁ-ん]")
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?")
 _TRAILING = ".,;:!?*-("
 
@@ -36,6 +37,8 @@ def compare_links(row: Row, src: str, hyp: str) -> tuple[list[CriticalFinding], 
         for link in absent(originals, copies)
         if link not in bare_originals or not _holds(hyp, link.key)
     ]
+    if _TOKENISED.search(hyp):  # A tokeniser puts spaces into links, and they are no error.
+        lost = [link for link in lost if link.key.lower() not in hyp.replace(" ", "").lower()]
     added = [link for link in absent(copies, originals) if not _holds(src, link.key) or lost]
     if not lost:
         added = [link for link in added if link not in bare_copies]

@@ -5,7 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from yiming.evaluation.critical.contradictions import find_contradictions, find_swapped_numbers
-from yiming.evaluation.critical.findings import CriticalFinding, CriticalKind, difference, overlap
+from yiming.evaluation.critical.findings import (
+    CriticalFinding,
+    CriticalKind,
+    Span,
+    difference,
+    overlap,
+)
 from yiming.evaluation.critical.names import name_suspects
 from yiming.evaluation.critical.negation import negation_suspects
 from yiming.evaluation.critical.omissions import find_dropped_items, omission_suspects
@@ -33,9 +39,11 @@ def suspects_of(row: Row, alignment: Alignment, length: float) -> Suspects:
     forward = (source, translation, row.src_lang, row.tgt_lang)
     backward = (translation, source, row.tgt_lang, row.src_lang)
     omissions = omission_suspects(source, translation, row.src_lang, length)
+    # The plural form for zero rightly says "no results".
+    gained = () if row.plural else negation_suspects(*backward)
     return Suspects(
         [*negation_suspects(*forward), *name_suspects(*forward), *omissions],
-        [*negation_suspects(*backward), *name_suspects(*backward)],
+        [*gained, *name_suspects(*backward)],
     )
 
 
@@ -43,6 +51,7 @@ def meaning_findings(
     row: Row, alignment: Alignment, suspects: Suspects, known: Sequence[CriticalFinding]
 ) -> list[CriticalFinding]:
     """The errors that the alignment shows, except in passages that have a `known` finding."""
+    passages: list[tuple[Suspect, Span | None, Span | None]]
     passages = [(s, s.span, s.in_place) for s in suspects.in_source]
     passages += [(s, s.in_place, s.span) for s in suspects.in_translation]
     candidates = find_swapped_numbers(row, alignment) + find_contradictions(row, alignment)

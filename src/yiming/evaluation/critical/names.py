@@ -73,12 +73,15 @@ def name_suspects(
 def _names(text: str, language: str) -> list[list[Word]]:
     """Runs of capitalised words. Where any word might have a capital, only unknown ones count."""
     names: list[list[Word]] = []
+    usual_until = -2  # A label such as "Foreign Key" goes on as it begins.
     for word in words_of(text):
         if not (word.text[0].isupper() and len(word.text) > 1 and word.is_plain):
             continue
-        if _NO_NAME.match(word.key) or (
-            has_usual_capital(text, word.start, language) and _is_ordinary(word, language)
-        ):
+        is_usual = word.start == usual_until + 1 or has_usual_capital(text, word.start, language)
+        if is_usual and _is_ordinary(word, language):
+            usual_until = word.end if len(word.text) > 3 else usual_until
+            continue
+        if _NO_NAME.match(word.key):
             continue
         if names and text[names[-1][-1].end : word.start] == " ":
             names[-1].append(word)

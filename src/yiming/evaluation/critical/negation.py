@@ -15,6 +15,8 @@ from yiming.evaluation.text.words import language_data
 from yiming.languages import language_of
 
 _CLAUSE_BREAK = regex.compile(r"[,.;:!?，。；！？、]")
+_ZERO = regex.compile(r"(?<![\w.,:])0(?![\w]|[.,:]\d)")
+"""A count of 0 may be translated with "no" or "none"."""
 _CONCORD_REACH = 25
 """In a language with negative concord, cues this close within a clause make one negation."""
 
@@ -55,7 +57,7 @@ def negation_suspects(
         return
     cues = negation_cues(ours.text, language)
     left = {cue: tokens for cue in cues.explicit if len(tokens := ours.tokens_in(cue))}
-    if not left:
+    if not left or _ZERO.search(theirs.text):
         return
     other = negation_cues(theirs.text, other_language)
     for cue in other.explicit:

@@ -17,7 +17,7 @@ _LIST_ITEM = re.compile(
 )
 _LITERAL = 0.7
 """The mean projected cosine of a translation that keeps close to its source."""
-_UNCHOSEN = -0.2
+_LEAST_SHORTFALL = -0.14
 _LEAST_SIZE = 4
 _MOST_SUSPECTS = 2
 _MOST_TOKENS = 20
@@ -32,8 +32,9 @@ def find_dropped_items(source: AlignedText, translation: AlignedText) -> list[Cr
     findings = []
     for item in _LIST_ITEM.finditer(source.text):
         tokens = source.tokens_in(span := item.span(1))
-        is_unchosen = len(tokens) and source.shortfall[tokens].max() < _UNCHOSEN
-        if is_unchosen and item[1].lower() not in translation.text.lower():
+        letters = source.shares[tokens]
+        is_unmatched = source.shortfall[tokens] @ letters < _LEAST_SHORTFALL * letters.sum()
+        if is_unmatched and item[1].lower() not in translation.text.lower():
             findings.append(difference(CriticalKind.OMISSION, source.text, span, "", None))
     return findings
 
@@ -52,6 +53,7 @@ def omission_suspects(
     for start, end in word_spans(text, language):
         word = text[start:end]
         is_key = size_of(word) >= _LEAST_SIZE and word.lower() not in common_words(language)
+        is_key &= not (language == "en" and word.endswith("ly"))  # Such adverbs are often implied.
         if (
             is_key
             and any(first <= start < last for first, last in visible)

@@ -86,7 +86,9 @@ class PhraseTable(Generic[Meaning]):
     def at(self, text: str, start: int) -> PhraseMatch[Meaning] | None:
         """The longest phrase or stem that starts at a position, whatever letters follow it."""
         lengths, distant_stem = self._lengths, None
-        for length in lengths.get(text[start : start + 2]) or lengths.get(text[start:][:1], ()):
+        for length in (
+            lengths.get(text[start : start + 2]) or lengths.get(text[start : start + 1]) or ()
+        ):
             end = start + length
             phrase = text[start:end]
             meanings = self._phrases.get(phrase)

@@ -22,7 +22,10 @@ _PLACEHOLDER = re.compile(
     )""",
     re.VERBOSE,
 )
-PLACEHOLDER_HINT = re.compile(r"[%{$#\[]|\*\||__|:(?<![^\s(]:)[a-z]")
+PLACEHOLDER_HINT = re.compile(
+    r"[%{$#\[*_:](?:(?<=[%{$#])|"
+    r"(?<=\[)(?:[\[/biuc]|[A-Z]+_)|(?<=\*)\||(?<=_)_|(?<=:)(?<![^\s(]:)[a-z])"
+)
 _REMNANT = re.compile(
     r"%? ?\(\w+\) ?[sdr]\b|%\(\w+\)?|%\d\$ ?[sd]?|\{+[^{}\s]*|[^{}\s]*\}+"
     r"|(?<![\d%])(?<!\d\s)%(?![\d%])(?: [sd]\b)?"
@@ -51,9 +54,11 @@ def compare_placeholders(row: Row, src: str, hyp: str) -> tuple[list[CriticalFin
         added = [copy for copy in added if hyp[copy.span[0]] == "{" or ":" in copy.key]
     src, hyp = blanked(src, spans_of(originals)), blanked(hyp, spans_of(copies))
     new = spans_of(added)
-    if lost and not added:
-        new = [match.span() for match in _REMNANT.finditer(hyp) if match[0] not in src][: len(lost)]
-        if not new and _may_drop(row, lost, copies, other_form, hyp):
+    if not added and (lost or len(copies) < len(originals)):
+        new = [match.span() for match in _REMNANT.finditer(hyp) if match[0] not in src][
+            : len(lost) or 1
+        ]
+        if lost and not new and _may_drop(row, lost, copies, other_form, hyp):
             lost = []
     return differences(CriticalKind.PLACEHOLDER, row, spans_of(lost), new), src, hyp
 

@@ -18,7 +18,7 @@ _MINUTES = re.compile(r" ?(?:([0-5]?\d) ?[分분]|([半반]))")
 _OPEN_QUOTE = re.compile(r"""(?<![\w])[`„«"'](?=\w)""")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def read_quantities(text: str, tag: str) -> list[Quantity]:
     """The quantities of a text in a language, in order. Callers share them, so change none."""
     numerals = NumeralReader(text, locale_words(tag))

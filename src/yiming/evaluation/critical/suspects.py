@@ -1,5 +1,6 @@
 """Words that may be errors of meaning, and the linear models that weigh the evidence on each."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,9 @@ from yiming.evaluation.calibration import weighted_sum
 from yiming.evaluation.critical.findings import CriticalKind, Span
 from yiming.evaluation.encoders.alignment import AlignedText
 from yiming.evaluation.text.words import language_data
+
+_SHORT_TEXT = 14
+"""Up to this many tokens, translators seldom reword a negation, so its limit is lower by 1."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Suspect:
     def margin(self) -> float:
         """The log odds of an error, less the limit above which one is reported."""
         limit: float = language_data("calibration")["suspect_limits"][self.kind]
+        is_short = self.features["tokens"] <= math.log(_SHORT_TEXT + 2)
+        limit -= is_short and self.kind == CriticalKind.NEGATION
         return weighted_sum("suspects", self.kind, self.features) - limit
 
 

@@ -17,15 +17,16 @@ from yiming.formats import read_lines
 class TermRules:
     """A glossary to follow, and terms such as brands that stay as they are in every language.
 
-    >>> TermRules(do_not_translate=("Yiming",)).do_not_translate
-    ('Yiming',)
+    >>> terms = TermRules.read(glossary="examples/shop/terms.csv")
     """
 
     glossary: TermBase = field(default_factory=TermBase)
     do_not_translate: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, glossary: str | Path | None, do_not_translate: str | Path | None) -> "TermRules":
+    def read(
+        cls, glossary: str | Path | None = None, do_not_translate: str | Path | None = None
+    ) -> "TermRules":
         """Read a table with a column for each language, and a text file with a term a line."""
         lines: Iterable[str] = read_lines(Path(do_not_translate)) if do_not_translate else ()
         kept = tuple(term for term in map(str.strip, lines) if term)

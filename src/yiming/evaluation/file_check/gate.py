@@ -115,7 +115,9 @@ class FileCheck(Tally):
         lines = [super().summary()]
         for title, counts in (("judge", self.judge_outcomes), ("failed", self.failures)):
             if counts:
-                lines.append(f"{title}: {', '.join(f'{k} {n:,}' for k, n in counts.most_common())}")
+                lines.append(
+                    f"{title}: {', '.join(f'{k} {n:,}' for k, n in sorted(counts.items()))}"
+                )
         return "\n".join(lines + [f"accepted: {self.accepted:,}"] * bool(self.accepted))
 
 

@@ -54,9 +54,10 @@ def check_file(
 
     The options are those of `yiming check`. A run that was stopped goes on where it was.
 
-    >>> result = check_file("shop.de.po", "checked.csv", embeddings=False, fail_on="critical")
+    >>> rows = "examples/shop/rows.csv"
+    >>> result = check_file(rows, "checked.csv", embeddings=False, fail_on="critical")
     >>> result.passed, result.critical_counts
-    (False, {'placeholder': 1})
+    (False, {'number': 1, 'placeholder': 1, 'unit': 1})
     """
     path, output = Path(path), Path(output)
     term_files = [Path(file) for file in (glossary, do_not_translate) if file]

@@ -11,7 +11,7 @@ from yiming.evaluation.critical import CriticalFinding, TermRules, exact_finding
 from yiming.evaluation.critical.brands import compare_brands
 from yiming.evaluation.critical.meaning import find_added_abuse, meaning_findings, suspects_of
 from yiming.evaluation.critical.negation import has_negation_cues
-from yiming.evaluation.critical.risk import critical_features
+from yiming.evaluation.critical.risk import finding_features, head_score
 from yiming.evaluation.encoders.alignment import align, similarity
 from yiming.evaluation.encoders.encoder import DEFAULT_ENCODER, Encoder, Encoding, load_encoder
 from yiming.evaluation.hallucination.findings import Finding, HallucinationKind
@@ -143,10 +143,11 @@ def gather_evidence(
         findings += find_wrong_meaning(row, meaning, passages=passages)
         findings = list({finding.kind: finding for finding in findings}.values())
     if alignment:
+        features["head"] = head_score(alignment)
         suspects = suspects_of(row, alignment, length)
         # In a hallucination many words lack a counterpart, so single words are not reported.
         critical += [] if findings else meaning_findings(row, alignment, suspects, critical)
-    features |= critical_features(row, critical, suspects)
+    features |= finding_features(row, critical, suspects)
     features["hallucination"] = float(bool(findings))
     return Evidence(findings, critical, model, features)
 

@@ -79,4 +79,5 @@ class CheckResult(Tally):
 
 
 def _counts(rows: Counter[tuple[str, ...]]) -> dict[str, int]:
-    return dict(Counter(chain.from_iterable(rows.elements())).most_common())
+    counts = Counter(chain.from_iterable(rows.elements()))
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

@@ -40,8 +40,8 @@ def judge_translations(
     """Have a language model mark the errors of each translation.
 
     >>> rows = [Row("Free returns", "Kostenpflichtige Rückgabe", "en", "de")]
-    >>> reviews = judge_translations(rows, "openai:qwen3", base_url="http://localhost:8080/v1")
-    >>> reviews[0].outcome
+    >>> server = "http://localhost:8080/v1"
+    >>> judge_translations(rows, "openai:qwen3", base_url=server)[0].outcome  # doctest: +SKIP
     'critical'
     """
     return Judge(model, base_url=base_url, cache=cache).review(rows)

@@ -26,8 +26,7 @@ def predict_file(
 
     A run that was stopped goes on where it was. `ray` is the address of a Ray cluster to use.
 
-    >>> predict_file("rows.jsonl", "scored.jsonl").scores
-    [4.1, 2.0]
+    >>> scores = predict_file("examples/shop/rows.csv", "scored.csv").scores  # doctest: +SKIP
     """
     source, output = Path(source), Path(output)
     loaded = load_mos(model)

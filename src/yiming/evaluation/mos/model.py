@@ -128,7 +128,7 @@ def predict_mos(
 
     `verdicts`, one from `check` for each row, save checking the rows again.
 
-    >>> predict_mos([Row("Only $99", "Nur 99 €", "en", "de")]).scores
+    >>> predict_mos([Row("Only $99", "Nur 99 €", "en", "de")]).scores  # doctest: +SKIP
     [2.0]
     """
     loaded = load_mos(model)

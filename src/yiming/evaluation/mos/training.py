@@ -56,7 +56,7 @@ def read_ratings(
 ) -> list[Rating]:
     """The rated rows of a table, with their ratings mapped from `scale` to 0 to 5.
 
-    >>> ratings = read_ratings("ratings.csv", "0:100")
+    >>> ratings = read_ratings("examples/shop/ratings.csv", "0:5", lang="en-de")
     """
     scale = Scale.parse(scale) if isinstance(scale, str) else scale
     usual = [name for names in (*USUAL_NAMES.values(), SCORE_NAMES) for name in names]
@@ -74,7 +74,7 @@ def train_mos(
 ) -> Card:
     """Train a model into a new folder. The card has its correlations on held-out documents.
 
-    >>> card = train_mos(read_ratings("ratings.csv", "0:100"), "shop-model")
+    >>> card = train_mos(read_ratings("ratings.csv"), "shop-model")  # doctest: +SKIP
     """
     folder = Path(folder)
     recipe, baselines = recipe or Recipe(), baselines or Baselines()

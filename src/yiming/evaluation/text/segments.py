@@ -18,7 +18,7 @@ def clean_segment(text: str) -> str:
             f"the segment has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}; "
             "split it into paragraphs"
         )
-    return unicodedata.normalize("NFC", text.replace("\ufeff", ""))
+    return text if text.isascii() else unicodedata.normalize("NFC", text.replace("\ufeff", ""))
 
 
 def spaced_once(text: str) -> str:

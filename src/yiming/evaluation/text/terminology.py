@@ -9,7 +9,7 @@ from yiming.evaluation.files import located
 from yiming.evaluation.text.matching import Occurrence, TermMatcher
 from yiming.evaluation.text.segments import clean_segment
 from yiming.formats import read_table
-from yiming.formats.table import column_key
+from yiming.formats.values import column_key
 from yiming.languages import LANGUAGES, heading_language, normalise_language
 
 Terms = Mapping[str, Sequence[str]]
