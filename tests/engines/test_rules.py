@@ -23,6 +23,7 @@ from yiming.engines.rules.transcription import transcribe
         ("Pitts", "皮茨"),
         ("Hillsboro", "希尔斯伯勒"),
         ("Bartonsville", "巴顿斯维尔"),
+        ("Bilsthorpe", "比尔斯索普"),
         ("McKay", "麦凯"),
         ("Quorbleton", "阔布尔顿"),  # In no dictionary.
     ],
