@@ -63,6 +63,16 @@ def calibration(translator, pairs):
             )
 
 
+def street_words(engine):
+    """Ordinary words, surnames and villages, which the recorded names hardly hold."""
+    pairs = read_pairs(Path(__file__).with_name("street-words.tsv"))
+    row("Street words", "Exact", "Mean confidence")
+    for name, each in (("rules", RulesEngine()), ("compact", engine)):
+        best = [found[0] for found in each.answer([pair.query for pair in pairs])]
+        exact = scores([candidate.text for candidate in best], pairs)["exact"]
+        row(name, exact, f"{fmean(candidate.probability for candidate in best):.2f}")
+
+
 def derived(engine, pairs):
     alone = [pair._replace(query=pair.query._replace(derivation=None)) for pair in pairs]
     row("Derived names, exact", "With the origin", "Without")
@@ -85,6 +95,8 @@ def main():
     for use_gazetteer in (True, False):
         print("\nWith the gazetteer" if use_gazetteer else "\nWithout the gazetteer")
         calibration(Translator(engine, use_gazetteer=use_gazetteer), pairs)
+    print()
+    street_words(engine)
     print()
     borrowed = read_pairs(arguments.data / "places/derived.tsv")
     derived(engine, [pair for pair in borrowed if pair.split == arguments.split])

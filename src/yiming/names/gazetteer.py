@@ -8,7 +8,6 @@ from typing import Literal, Self
 
 from yiming.names.categories import SETTLEMENT, category_of, group_of
 from yiming.names.chains import Chains
-from yiming.names.chinese import WITH_S
 from yiming.names.countries import ENGLISH_SPEAKING, country_code
 from yiming.names.datafiles import DATA, SortedTable, read_rows, split_cell
 from yiming.names.gazetteer_files import GazetteerEntry, GazetteerFeature, read_gazetteer
@@ -27,6 +26,7 @@ from yiming.names.namesakes import (
     suits,
 )
 from yiming.names.parts import ParsedName
+from yiming.names.plurals import takes_plain_s, with_plain_s
 from yiming.names.records import Place, id_key
 from yiming.names.runs import Runs, spans_of
 from yiming.names.tagger.dictionary import written_dictionary
@@ -104,13 +104,11 @@ class Gazetteer:
         key = fold(word)
         if found := self._people.get(key):
             return found
-        if len(key) < 5 or key[-1] != "s" or key[-2] in "sxzh" or key.endswith(("ces", "ges")):
+        if len(key) < 5 or key[-1] != "s" or not takes_plain_s(key[:-1]):
             return None
         if not (stem := self._people.get(key[:-1])):
             return None
-        if stem[-1] in WITH_S:
-            return stem[:-1] + WITH_S[stem[-1]]
-        return stem if stem.endswith(("斯", "丝")) else stem + "斯"
+        return stem if stem.endswith(("斯", "丝")) else with_plain_s(key[:-1], stem)
 
     def specific(self, word: str, country: str = "") -> str | None:
         """The conventional form of one word of a specific: a person's name, or a place's."""

@@ -7,9 +7,9 @@ from random import Random
 from yiming.engines.rules.pronunciation import listed_words
 from yiming.engines.rules.transcription import ending_of_compounds, transcribe
 from yiming.names.categories import SETTLEMENT, group_of
-from yiming.names.chinese import WITH_S
 from yiming.names.lexicon import GENERICS, MODIFIERS, Generic, Kind
 from yiming.names.parsing import Role, parse_name
+from yiming.names.plurals import takes_plain_s, with_plain_s
 from yiming.names.prompts import Derivation, Query
 from yiming.names.records import Relation
 from yiming.training.compact.alignment import Spelling
@@ -49,9 +49,8 @@ def compounds(stems: Sequence[Word], count: int, random: Random) -> Iterator[Spe
     for stem in random.choices(stems, [stem.support**0.5 for stem in stems], k=count):
         ending, chinese = random.choice(endings)
         text, start = stem.text, stem.chinese
-        if random.random() < 0.25 and not text.endswith(("s", "x", "z", "h", "ce", "se", "ge")):
-            closed = text.endswith(("t", "d", "te", "de")) and WITH_S.get(start[-1])
-            text, start = text + "s", start[:-1] + (closed or start[-1] + "斯")
+        if random.random() < 0.25 and takes_plain_s(text):
+            text, start = text + "s", with_plain_s(text, start)
         if text[-1] != ending[0]:
             yield text + ending, start + chinese
 
