@@ -7,13 +7,13 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from yiming.spatial.nearby import Shapes, clashes
+from yiming.spatial.nearby import GeometryIndex, clashes
 
 EARTH = pyproj.Geod(a=6_371_009, f=0)
 
 
 def metres(one, other):
-    return Shapes([one, other]).metres(np.array([0]), np.array([1]))[0]
+    return GeometryIndex([one, other]).metres(np.array([0]), np.array([1]))[0]
 
 
 @pytest.mark.parametrize(
@@ -53,11 +53,13 @@ def test_clashes_agree_with_comparing_all(centre, rows):
         and EARTH.inv(*spots[a], *spots[b])[2] <= 1500
     ]
     keys, variants = (np.array([row[field] for row in rows], int) for field in (0, 1))
-    found = clashes(keys, variants, Shapes([shapely.Point(spot) for spot in spots]), 1500)
+    found = clashes(keys, variants, GeometryIndex([shapely.Point(spot) for spot in spots]), 1500)
     assert set(found) == {row for pair in expected for row in pair}
 
 
 def test_one_stranger_in_a_crowd_clashes_with_each_member():
     points = [*shapely.points(np.random.default_rng(0).uniform(0, 0.001, (2000, 2))), None]
     variants = np.repeat([0, 1], [1999, 2])
-    assert list(clashes(np.zeros(2001, int), variants, Shapes(points), 500)) == list(range(2000))
+    assert list(clashes(np.zeros(2001, int), variants, GeometryIndex(points), 500)) == list(
+        range(2000)
+    )

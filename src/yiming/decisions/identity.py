@@ -20,10 +20,10 @@ from yiming.names.records import Bounds, FeatureRef, Place, id_key
 from yiming.names.words import name_key
 from yiming.spatial.nearby import (
     Geometries,
+    GeometryIndex,
     Integers,
     Keyed,
     Mask,
-    Shapes,
     connected_components,
     numbered,
 )
@@ -48,7 +48,7 @@ def kind_of(category: str) -> str:
     return "road" if group_of(canonical) == "road" else canonical
 
 
-def merge_rows(keys: Integers, is_road: Mask, shapes: Shapes) -> Integers:
+def merge_rows(keys: Integers, is_road: Mask, shapes: GeometryIndex) -> Integers:
     """The first row of each row's feature. `keys` are equal for rows of one name and kind.
 
     Rows that lie close together are joined, directly or through other rows.
@@ -111,7 +111,9 @@ class FeatureIndex:
         Rows without a position are one feature if their name, kind, country and id are equal.
         """
         kinds = [kind_of(ref.category) for ref in self.refs]
-        shapes = Shapes(_diagonals(self.refs) if self._geometries is None else self._geometries)
+        shapes = GeometryIndex(
+            _diagonals(self.refs) if self._geometries is None else self._geometries
+        )
         is_road = np.array([kind == "road" for kind in kinds], dtype=bool)
         keys = numbered(list(zip(self.keys, kinds, strict=True)))
         first_rows = merge_rows(keys, is_road, shapes).tolist()
@@ -217,7 +219,7 @@ def _best_pairs(
     refs: Sequence[FeatureRef], keys: Sequence[str], query_count: int, reach: float
 ) -> tuple[Integers, Integers]:
     """Match the first `query_count` of `refs` among the others, as pairs of indexes."""
-    shapes, names, everyone = Shapes(_diagonals(refs)), numbered(keys), np.arange(len(refs))
+    shapes, names, everyone = GeometryIndex(_diagonals(refs)), numbered(keys), np.arange(len(refs))
     ids = numbered(["", *(id_key(ref.id) for ref in refs)])[1:]
     kinds = numbered(["", *(kind_of(ref.category) for ref in refs)])[1:]
     queries, targets = (Keyed(rows, names[rows]) for rows in np.split(everyone, [query_count]))

@@ -8,7 +8,7 @@ import numpy as np
 from yiming.decisions.identity import NOT_FOUND, FeatureIndex
 from yiming.names.records import Bounds, FeatureRef, Place, Translation
 from yiming.names.words import name_key
-from yiming.spatial.nearby import Geometries, Keyed, Shapes, numbered
+from yiming.spatial.nearby import Geometries, GeometryIndex, Keyed, numbered
 
 _LINK = re.compile(r"(.*?) ?(?:\((-?\d+\.\d+) (-?\d+\.\d+)\))?", re.DOTALL)
 _FARTHEST_ORIGIN_METRES = 50_000.0
@@ -16,7 +16,7 @@ _FARTHEST_ORIGIN_METRES = 50_000.0
 
 def link_texts(ids: Sequence[str], geometries: Geometries) -> list[str]:
     """For each origin, its id and the centre of its bounds, such as `w31 (-76.57321 39.28020)`."""
-    shapes = Shapes(geometries)
+    shapes = GeometryIndex(geometries)
     centres = zip(ids, shapes.centres.tolist(), shapes.located, strict=True)
     return [f"{id_} ({x:.5f} {y:.5f})".lstrip() if known else id_ for id_, (x, y), known in centres]
 
@@ -48,7 +48,7 @@ def origin_rows(
             found[row] = namesakes[0]
     unlinked = {row: names[row] for row in derived if not (translations[row].link or row in found)}
     if unlinked and geometries is not None:
-        found |= _nearest_namesakes(unlinked, index, Shapes(geometries))
+        found |= _nearest_namesakes(unlinked, index, GeometryIndex(geometries))
     return found
 
 
@@ -60,7 +60,7 @@ def _origin_ref(translation: Translation) -> FeatureRef:
 
 
 def _nearest_namesakes(
-    names: dict[int, str], index: FeatureIndex, shapes: Shapes
+    names: dict[int, str], index: FeatureIndex, shapes: GeometryIndex
 ) -> dict[int, int]:
     keys = numbered([*index.keys, *names.values()])
     everyone, rows = np.arange(len(index.keys)), np.array(list(names))

@@ -96,7 +96,9 @@ def score(
     `references` is one translation of the whole text, or several. `lang` is a pair such as `en-zh`,
     or the target language alone. With `workers`, a large job is spread over that many processes.
 
-    >>> score(["Es ist auf."], ["Es ist offen."], "de").systems["system"]["chrf"].score
+    >>> scores = score(["Es ist offen."], ["Es ist offen."], "de")
+    >>> scores.systems["system"]["chrf"].score
+    100.0
     """
     source_language, target = (tag.partition("-")[0] for tag in split_lang(lang))
     tokens = tokenizers(target, tokenize)
@@ -165,7 +167,7 @@ def score_files(
     themselves. `segments` is a table to write, in any format, with each segment's scores.
 
     >>> outputs = ["examples/shop/old.de", "examples/shop/new.de"]
-    >>> score_files(outputs, "examples/shop/ref.de", "en-de", segments="segments.csv")
+    >>> scores = score_files(outputs, "examples/shop/ref.de", "en-de", segments="segments.csv")
     """
     outputs, targets = (
         [str(given)] if isinstance(given, str | Path) else list(map(str, given))

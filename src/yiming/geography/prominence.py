@@ -26,7 +26,7 @@ from yiming.names.columns import STATUS_COLUMNS
 from yiming.names.datafiles import read_rows, split_cell
 from yiming.names.places import parse_places
 from yiming.names.records import Place, Translation
-from yiming.spatial.nearby import Shapes
+from yiming.spatial.nearby import GeometryIndex
 
 LAST_ZOOM = 21.0
 """A feature's label is due at this zoom less its prominence."""
@@ -225,7 +225,9 @@ def _true_widths(geometries: Geometries, feature: Rows, never: NDArray[np.bool_]
     """
     is_line = shapely.get_dimensions(geometries) == 1
     areas = np.bincount(feature, areas_of(geometries) * ~never, len(feature))
-    lengths = np.bincount(feature, Shapes(geometries).spans() * (is_line & ~never), len(feature))
+    lengths = np.bincount(
+        feature, GeometryIndex(geometries).spans() * (is_line & ~never), len(feature)
+    )
     widths = np.maximum(np.sqrt(areas), lengths * _AREA_PIXELS / _LINE_PIXELS)[feature]
     return np.where(widths > 0, widths, np.nan)
 

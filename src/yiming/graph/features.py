@@ -13,7 +13,7 @@ from yiming.names.categories import group_of
 from yiming.names.locations import located
 from yiming.names.places import places_in
 from yiming.names.records import Place
-from yiming.spatial.nearby import Floats, Geometries, Integers, Mask, Shapes, numbered
+from yiming.spatial.nearby import Floats, Geometries, GeometryIndex, Integers, Mask, numbered
 
 ROWS_AT_ONCE = 100_000
 """Candidate pairs are split into one bucket for about this many rows, to bound the memory."""
@@ -28,7 +28,7 @@ class MapFeatures:
     its first row. The texts stay in `descriptions`, which may be read from disk in parts.
     """
 
-    def __init__(self, descriptions: Iterable[pl.DataFrame], shapes: Shapes) -> None:
+    def __init__(self, descriptions: Iterable[pl.DataFrame], shapes: GeometryIndex) -> None:
         self.descriptions = descriptions
         numbers = pl.concat(
             frame.select(
@@ -68,7 +68,8 @@ class MapFeatures:
     def of(cls, places: Sequence[Place], geometries: Geometries) -> Self:
         """The features of a map that is in memory."""
         return cls(
-            [describe(located(places, np.asarray(geometries, dtype=object)))], Shapes(geometries)
+            [describe(located(places, np.asarray(geometries, dtype=object)))],
+            GeometryIndex(geometries),
         )
 
     def __len__(self) -> int:

@@ -11,7 +11,7 @@ from yiming.graph.candidates import MAX_METRES
 from yiming.graph.lending import borrowed_part
 from yiming.names.decisions import LinkDecision
 from yiming.names.records import FeatureRef, Link, Place
-from yiming.spatial.nearby import Integers, Keyed, Mask, Shapes
+from yiming.spatial.nearby import GeometryIndex, Integers, Keyed, Mask
 
 CONFIRMED = 1.0
 """The probability of a link that an editor has confirmed, and of no other."""
@@ -29,7 +29,7 @@ class DecidedLinks:
         decisions: Sequence[LinkDecision],
         index: FeatureIndex,
         features: Sequence[int],
-        shapes: Shapes,
+        shapes: GeometryIndex,
         reach: float = SAME_FEATURE_METRES,
     ) -> None:
         """`features` gives the feature of each row of `index`, by its number in `shapes`."""
@@ -110,7 +110,7 @@ def _descends(feature: int, ancestor: int, origin_of: Sequence[int]) -> bool:
 
 
 def _pairs(
-    origins: Sequence[int], derived: Sequence[int], shapes: Shapes, nearest_only: bool
+    origins: Sequence[int], derived: Sequence[int], shapes: GeometryIndex, nearest_only: bool
 ) -> list[tuple[int, int, float | None]]:
     """The pairs of features that a decision means, with the metres between them.
 

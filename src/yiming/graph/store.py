@@ -13,8 +13,7 @@ from yiming.decisions.identity import MOVED_METRES, NOT_FOUND, FeatureIndex, bou
 from yiming.errors import InputError
 from yiming.formats import Table, write_table
 from yiming.formats.files import AnyPath
-from yiming.formats.table import WGS84
-from yiming.formats.table import Shapes as TableShapes
+from yiming.formats.table import WGS84, Shapes
 from yiming.graph.features import MapFeatures
 from yiming.graph.lending import spelling_in
 from yiming.graph.link_decisions import CONFIRMED, DecidedLinks
@@ -23,7 +22,7 @@ from yiming.graph.rdf import RDF_FORMATS, GraphContent, Node, read_rdf, write_rd
 from yiming.names.decisions import LinkDecision
 from yiming.names.parsing import name_key, name_words
 from yiming.names.records import Bounds, FeatureRef, Link, Place, Relation
-from yiming.spatial.nearby import Geometries, Shapes
+from yiming.spatial.nearby import Geometries, GeometryIndex
 
 
 class Graph:
@@ -175,9 +174,9 @@ class Graph:
         return FeatureIndex(refs), [number for number, _ in rows]
 
     @cached_property
-    def _shapes(self) -> Shapes:
+    def _shapes(self) -> GeometryIndex:
         positions = [node.position or (np.nan, np.nan) for node in self.nodes]
-        return Shapes(np.asarray(shapely.points(np.reshape(positions, (-1, 2)))))
+        return GeometryIndex(np.asarray(shapely.points(np.reshape(positions, (-1, 2)))))
 
     def _namesakes(self, ref: FeatureRef) -> tuple[int, ...]:
         index, node_of = self._index
@@ -227,7 +226,7 @@ class Graph:
         columns["confirmed"] = [link.probability == CONFIRMED for link in self.links]
         ends = ((self.nodes[k.origin].position, self.nodes[k.derived].position) for k in self.links)
         lines = shapely.to_wkb([_line(a, b) if a and b else None for a, b in ends]).tolist()
-        return Table(Table.from_columns(columns).frame, shapes=TableShapes(lines, WGS84))
+        return Table(Table.from_columns(columns).frame, shapes=Shapes(lines, WGS84))
 
 
 def _union(one: Bounds, other: Bounds) -> Bounds:

@@ -17,7 +17,7 @@ Output = list[tuple[int, float]]
 """The tokens written for one prompt, each with its log-probability."""
 
 
-class Reading(NamedTuple):
+class NetworkState(NamedTuple):
     """A causal network's state after a batch of rows."""
 
     logits: Any
@@ -32,7 +32,7 @@ def padded(rows: Sequence[list[int]], side: str, device: Any, value: int = 0) ->
     return tokens.masked_fill(tokens < 0, value), (tokens >= 0).long()
 
 
-def read(network: Any, rows: Sequence[list[int]], keep: int) -> Reading:
+def read(network: Any, rows: Sequence[list[int]], keep: int) -> NetworkState:
     """Run a causal network over `rows`, with logits for the last `keep` positions of each."""
     cache = DynamicCache(config=network.config) if _is_plain(network) else None
     shared = 0
@@ -88,7 +88,7 @@ def _parameters(network: Any) -> set[str]:
     return set(inspect.signature(network.forward).parameters)
 
 
-def _continue(network: Any, tokens: Any, cache: Any, mask: Any, keep: int) -> Reading:
+def _continue(network: Any, tokens: Any, cache: Any, mask: Any, keep: int) -> NetworkState:
     optional = {
         "position_ids": (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
         # transformers is renaming this argument, so an architecture takes one or the other.
@@ -99,7 +99,7 @@ def _continue(network: Any, tokens: Any, cache: Any, mask: Any, keep: int) -> Re
     }
     accepted = {name: optional[name] for name in optional.keys() & _parameters(network)}
     result = network(input_ids=tokens, attention_mask=mask, use_cache=cache is not None, **accepted)
-    return Reading(result.logits[:, -keep:], cache, mask)
+    return NetworkState(result.logits[:, -keep:], cache, mask)
 
 
 def _generate(network: Any, rows: list[list[int]], stops: list[int], limit: int) -> list[Output]:

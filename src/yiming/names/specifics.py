@@ -33,7 +33,7 @@ MEASURES = modifiers_of(Kind.MEASURE)
 _OPENERS = QUALIFIERS | SAINTS
 _DOT = Part(Role.JOINT, "", ("·",))
 
-Reading = tuple[list[Part], int]
+_Taken = tuple[list[Part], int]
 """Some parts, and how many tokens they took."""
 
 
@@ -185,7 +185,7 @@ def _takes_dot(tokens: Tokens, index: int, category: str, titled: bool) -> bool:
     return key in GIVEN_NAMES or titled or follows_given or surname or names[0] is not rest[0]
 
 
-def _date(tokens: Tokens) -> Reading | None:
+def _date(tokens: Tokens) -> _Taken | None:
     """Fourth of July, 4 July or July 4th."""
     keys = [token.key for token in tokens[:4]]
     if keys[0] in MONTHS:
@@ -203,7 +203,7 @@ def _date(tokens: Tokens) -> Reading | None:
     return [Part(Role.NUMBER, text_of(tokens[:length]), forms)], length
 
 
-def _number(tokens: Tokens, index: int) -> Reading | None:
+def _number(tokens: Tokens, index: int) -> _Taken | None:
     rest = tokens[index:]
     if rest[0].key in ("no", "number") and (label := label_part(rest[:2])) and len(rest) > 1:
         return [label], 2
@@ -228,7 +228,7 @@ def _number(tokens: Tokens, index: int) -> Reading | None:
     return parts, length + bool(meant)
 
 
-def _letter(tokens: Tokens, index: int, titled: bool) -> Reading | None:
+def _letter(tokens: Tokens, index: int, titled: bool) -> _Taken | None:
     """A monarch's numeral, an initial, which is dropped, or a label, which stays."""
     token = tokens[index]
     key, last = token.key, index == len(tokens) - 1
@@ -249,7 +249,7 @@ def _letter(tokens: Tokens, index: int, titled: bool) -> Reading | None:
     return [Part(Role.NUMBER, token.text, (key.upper(),))], 1
 
 
-def _word(tokens: Tokens, index: int, category: str) -> Reading | None:
+def _word(tokens: Tokens, index: int, category: str) -> _Taken | None:
     """A joint, a saint or a descriptor."""
     token = tokens[index]
     key, inside = token.key, 0 < index < len(tokens) - 1

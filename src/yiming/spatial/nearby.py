@@ -38,7 +38,7 @@ Allowed = Callable[[Integers, Integers], Mask]
 """Which pairs of positions among queries and targets may count."""
 
 
-class Shapes:
+class GeometryIndex:
     """The geometries of a map, ready for distances across the antimeridian and near the poles."""
 
     def __init__(self, geometries: Geometries) -> None:
@@ -56,7 +56,7 @@ class Shapes:
         self._poleward = np.abs(bounds[:, 1::2]).max(axis=1)
 
     @classmethod
-    def of_parts(cls, parts: Iterable[Geometries]) -> "Shapes":
+    def of_parts(cls, parts: Iterable[Geometries]) -> "GeometryIndex":
         """The shapes of a large map, of which only the bounds stay in memory."""
         joined, outlines, columns = cls([]), Outlines(), []
         for part in map(cls, parts):
@@ -67,7 +67,7 @@ class Shapes:
         joined._outlines, joined._outline_of = outlines, np.arange(len(joined.located))
         return joined
 
-    def take(self, rows: Integers) -> "Shapes":
+    def take(self, rows: Integers) -> "GeometryIndex":
         taken = copy.copy(self)
         vars(taken).update({name: column[rows] for name, column in self._columns().items()})
         return taken
@@ -231,7 +231,7 @@ class Shapes:
         return np.asarray(projected)
 
 
-def clashes(keys: Integers, variants: Integers, shapes: Shapes, metres: float) -> Integers:
+def clashes(keys: Integers, variants: Integers, shapes: GeometryIndex, metres: float) -> Integers:
     """The rows that lie within `metres` of another with the same key and a different variant.
 
     With Chinese names as keys and English names as variants, these are the different neighbours

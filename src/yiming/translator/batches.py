@@ -25,7 +25,7 @@ from yiming.names.places import frame_of_places, places_in
 from yiming.names.records import Link, Place
 from yiming.names.tables import answers_of
 from yiming.parallel import Job, Needs, Task
-from yiming.spatial.nearby import Integers, Shapes, clashes, connected_components, occurrence
+from yiming.spatial.nearby import GeometryIndex, Integers, clashes, connected_components, occurrence
 from yiming.translator.api import Translator
 from yiming.translator.escalation import announce
 from yiming.translator.flags import Flag
@@ -99,7 +99,7 @@ def _geometries(frame: pl.DataFrame) -> np.ndarray:
 def _features(rows: Spill[pl.DataFrame], job: Job) -> MapFeatures:
     places = Spill(frame.select(Place._fields) for frame in rows)
     descriptions = job.map(Task("Reading names", _describe), places)
-    return MapFeatures(descriptions, Shapes.of_parts(map(_geometries, rows)))
+    return MapFeatures(descriptions, GeometryIndex.of_parts(map(_geometries, rows)))
 
 
 def _describe(frame: pl.DataFrame) -> pl.DataFrame:

@@ -25,7 +25,7 @@ _ROUNDING = 1e-9
 class Gate:
     """The rules that a release must meet.
 
-    >>> Gate(thresholds={"taboo": 95}, no_worse=["composite", "chrf@en-de=0.5"], systems=["new"])
+    >>> gate = Gate({"taboo": 95}, no_worse=["composite", "chrf@en-de=0.5"], systems=["new"])
     """
 
     thresholds: Mapping[str, float] = field(default_factory=dict)

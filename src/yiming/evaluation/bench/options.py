@@ -29,7 +29,8 @@ from yiming.languages import LANGUAGES, language_of
 class BenchOptions:
     """How `run_bench` runs a suite.
 
-    >>> BenchOptions(only=["ecommerce"], baseline="current", gate=Gate(no_worse=["composite"]))
+    >>> gate = Gate(no_worse=["composite"])
+    >>> options = BenchOptions(only=["ecommerce"], baseline="current", gate=gate)
     """
 
     only: Sequence[str] = ()

@@ -110,7 +110,11 @@ class BenchResults(BaseModel):
 def read_results(path: str | Path) -> BenchResults:
     """Read `results.json`, given itself or its folder.
 
-    >>> read_results("bench-results").passed
+    >>> import yiming
+    >>> options = yiming.BenchOptions(only=["names"])
+    >>> results = yiming.run_bench(["copy"], output="bench-results", options=options)
+    >>> read_results("bench-results").ranking
+    ['copy']
     """
     path = Path(path, "results.json") if Path(path).is_dir() else Path(path)
     cure = "give the results.json that `yiming bench run` wrote"

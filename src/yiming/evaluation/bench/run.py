@@ -42,9 +42,11 @@ def run_bench(
     The folder `output` gets the reports, every answer, and the cache from which a stopped run
     resumes.
 
+    >>> from yiming import Gate
     >>> options = BenchOptions(only=["names"], gate=Gate({"names_exact": 50}, systems=["rules"]))
     >>> results = run_bench(["copy", "rules=names:rules"], output="bench-results", options=options)
     >>> results.ranking, results.passed
+    (['rules', 'copy'], True)
     """
     options = options or BenchOptions()
     systems = [systems] if isinstance(systems, str) else systems

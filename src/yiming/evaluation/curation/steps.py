@@ -35,7 +35,7 @@ def import_files(
 ) -> int:
     """Write the inputs' items to a table, or as a set of a suite (.toml). Returns how many.
 
-    >>> import_files("examples/shop/de.po", "shop/suite.toml")
+    >>> count = import_files("examples/shop/de.po", "shop/suite.toml")
     """
     paths, output = _paths(inputs), Path(output)
     if not paths:
@@ -58,7 +58,7 @@ def clean_file(
 ) -> CleaningCounts:
     """Write the rows that pass to `output`, and the others to `removed` (see `removed_path`).
 
-    >>> clean_file("examples/shop/raw.csv", "clean.csv", lang="en-de", embeddings=False).reasons
+    >>> counts = clean_file("examples/shop/raw.csv", "clean.csv", lang="en-de", embeddings=False)
     """
     source, output = Path(source), Path(output)
     removed = Path(removed) if removed else removed_path(output)
@@ -97,7 +97,7 @@ def perturb_file(
 ) -> int:
     """Write a robustness set, to a table or a suite. Returns how many items it has.
 
-    >>> perturb_file("examples/shop/raw.csv", "noisy.csv", lang="en-de")
+    >>> count = perturb_file("examples/shop/raw.csv", "noisy.csv", lang="en-de")
     """
     source, output = Path(source), Path(output)
     _check_items_output(output, [source, glossary])
@@ -121,7 +121,8 @@ def assign_file(
 ) -> SheetKey:
     """Make a folder with a spreadsheet for each translator, or for each rater.
 
-    >>> assign_file("examples/shop/raw.csv", "sheets", translators=["t1", "t2"], lang="en-de")
+    >>> rows = "examples/shop/raw.csv"
+    >>> assigned = assign_file(rows, "sheets", translators=["t1", "t2"], lang="en-de")
     """
     translators, raters = _names(translators), _names(raters)
     if bool(translators) == bool(raters) or (outputs and not raters):
@@ -146,6 +147,7 @@ def agree_file(
     """Collect a folder of sheets or a table of single ratings; write the result to `output`.
 
     >>> agree_file("examples/shop/ratings.csv").systems[0].name
+    'new'
     """
     source, scale = Path(source), Scale.parse(scale) if isinstance(scale, str) else scale
     if output:

@@ -105,7 +105,8 @@ def read_localisation(
     The columns are `key`, `line`, `src`, `hyp`, `src_lang` and `tgt_lang` and, where the file has
     them, `src_plural`, `system` and `ref`. Without `formatting`, paired inline codes are dropped.
 
-    >>> read_localisation("examples/shop/de.po").frame
+    >>> read_localisation("examples/shop/de.po").texts("tgt_lang")[0]
+    'de'
     """
     entries = read_entries(path, lang=lang, source=source, encoding=encoding, formatting=formatting)
     references: dict[tuple[str, str], str] = {}

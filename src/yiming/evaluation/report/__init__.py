@@ -17,7 +17,10 @@ REPORTS = ("results.json", "report.html", "summary.md", "junit.xml")
 def write_report(results: BenchResults, path: str | Path) -> None:
     """Write results as JSON (`.json`), Markdown (`.md`), JUnit XML (`.xml`) or else as a page.
 
-    >>> write_report(read_results("bench-results"), "junit.xml")
+    >>> import yiming
+    >>> options = yiming.BenchOptions(only=["names"])
+    >>> results = yiming.run_bench(["copy"], options=options)
+    >>> write_report(results, "summary.md")
     """
     # Imported here, since `yiming score` prints a table and needs none of these.
     from yiming.evaluation.report.ci import junit_xml, markdown_summary

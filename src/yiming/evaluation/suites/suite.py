@@ -167,7 +167,8 @@ class Suite:
 def read_suite(path: str | Path = STARTER) -> Suite:
     """Read and validate a suite, given its TOML file or the folder that has `suite.toml`.
 
-    >>> read_suite().items["ecommerce"][0].src
+    >>> "ecommerce" in read_suite().items
+    True
     """
     path = Path(path, "suite.toml") if Path(path).is_dir() else Path(path)
     if is_table(path):

@@ -30,7 +30,7 @@ _SPEC = re.compile(
 class SystemOptions:
     """How systems are opened and asked.
 
-    >>> SystemOptions(base_url="http://localhost:8080/v1", timeout=60)
+    >>> options = SystemOptions(base_url="http://localhost:8080/v1", timeout=60)
     """
 
     base_url: str | None = None

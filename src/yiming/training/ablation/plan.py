@@ -14,7 +14,7 @@ from yiming.training.compact.settings import Schedule, Shape
 FORMAT = 1
 
 
-class Row(BaseModel):
+class PlanRow(BaseModel):
     """One system: an `engine` as it is, or a `variant` to train, compact or by LoRA on a `base`."""
 
     model_config = STRICT
@@ -49,7 +49,7 @@ class Experiment(BaseModel):
     derived: bool = False
     """Whether the training examples include derived names."""
     tests: list[str] = Field(min_length=1)
-    rows: list[Row] = Field(min_length=1)
+    rows: list[PlanRow] = Field(min_length=1)
 
 
 class Plan(BaseModel):

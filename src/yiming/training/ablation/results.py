@@ -21,7 +21,7 @@ _COLUMNS = {
 }
 
 
-class Score(NamedTuple):
+class VariantScore(NamedTuple):
     """A mean over names, with its 95% bootstrap interval."""
 
     mean: float
@@ -32,7 +32,7 @@ class Score(NamedTuple):
 class Results(NamedTuple):
     title: str
     names: int
-    rows: list[tuple[str, dict[str, Score]]]
+    rows: list[tuple[str, dict[str, VariantScore]]]
     """Each system's scores by column. Lift is its BLEU-2 less the first row's, name by name."""
 
 
@@ -85,6 +85,8 @@ def draw_chart(tables: Sequence[Results], path: Path) -> None:
             figure.savefig(temporary, format="png", dpi=110)
 
 
-def _scores(values: Array) -> list[Score]:
+def _scores(values: Array) -> list[VariantScore]:
     intervals = confidence_intervals(np.array([mean_counts(row) for row in values]), mean)
-    return [Score(*row) for row in np.column_stack([values.mean(axis=1), intervals]).tolist()]
+    return [
+        VariantScore(*row) for row in np.column_stack([values.mean(axis=1), intervals]).tolist()
+    ]

@@ -12,7 +12,7 @@ from yiming.evaluation.files import only_utf8
 from yiming.formats import atomic_path
 from yiming.names.prompts import Variant
 from yiming.progress import log
-from yiming.training.ablation.plan import Experiment, Plan, Row, read_plan
+from yiming.training.ablation.plan import Experiment, Plan, PlanRow, read_plan
 from yiming.training.ablation.results import Results, draw_chart, measure, to_markdown
 from yiming.training.compact.batches import Example
 from yiming.training.compact.mixture import Mixture, build_mixture
@@ -67,7 +67,7 @@ class _Trainer:
         self._plan, self._train, self._dev, self._folder = plan, train, dev, folder
         self._data = hashlib.sha256(repr(train).encode()).hexdigest()
 
-    def trained(self, experiment: Experiment, row: Row) -> Path:
+    def trained(self, experiment: Experiment, row: PlanRow) -> Path:
         """The row's model. Its folder is named by all that it depends on, so none is stale."""
         plan, variant = self._plan, Variant.parse(row.variant)
         budget = (row.base, plan.lora) if row.base else (plan.shape, plan.schedule)
