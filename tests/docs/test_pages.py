@@ -23,6 +23,8 @@ from yiming.cli import app
 ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(<!-- needs: [^\n]+ -->\n+)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+RUNS = re.compile(r"(yiming|echo|printf|cat|cp|head|curl '?http://127\.0\.0\.1)\b")
+"""What a block may start. Any other program, such as ray, needs the comment that skips its block."""
 SETS_UP = re.compile(r"(pip|make) ")
 SERVES = re.compile(r"yiming (serve|review(?!.* -o ))")
 
@@ -50,7 +52,9 @@ def commands_of(block):
 
 
 def run_shell(command, shown, folder, environment, servers):
+    assert RUNS.match(command), command
     options = {"cwd": folder, "env": environment, "encoding": "utf-8", "stdout": subprocess.PIPE}
+    options["stdin"] = subprocess.DEVNULL
     if SERVES.match(command):
         arguments = shlex.split(command, comments=True)
         server = servers.enter_context(subprocess.Popen(arguments, **options))
