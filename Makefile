@@ -9,6 +9,7 @@ demo: .venv/base
 	head -n 12 build/lakeside.csv
 
 test: .venv/dev
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev

@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -8,6 +9,8 @@ from hypothesis import settings
 
 pytest_plugins = ["fixtures.browsers", "fixtures.cluster", "fixtures.models", "fixtures.servers"]
 
+# With models and dictionaries loaded, looking for cycles as often as usual takes minutes in all.
+gc.set_threshold(200_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(<!-- needs: [^\n]+ -->\n+)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 RUNS = re.compile(r"(yiming|echo|printf|cat|cp|head|curl '?http://127\.0\.0\.1)\b")
-"""What a block may start. Any other program, such as ray, needs the comment that skips its block."""
+"""What a block may start. Any other program, such as ray, needs a comment to skip its block."""
 SETS_UP = re.compile(r"(pip|make) ")
 SERVES = re.compile(r"yiming (serve|review(?!.* -o ))")
 

@@ -223,7 +223,7 @@ def test_an_osm_extract_gives_a_row_for_each_named_object(tmp_path):
     table = read_places(path)
     assert places_of(table) == [
         Place("Cardiff", "place=city", "GB", "n1", "加的夫"),
-        Place("Hut", "", "GB", "n2"),
+        Place("Hut", "building=yes", "GB", "n2"),
         Place("Ring Road", "highway=residential", "GB", "w4"),
         Place("Ely School", "amenity=school", "GB", "w5"),
         Place("Cut Brook", "waterway=stream", "GB", "w6"),

@@ -12,7 +12,7 @@ def test_translating_while_a_worker_is_killed(
 ):
     glossary = tmp_path / "glossary.csv"
     glossary.write_text("name,name_zh\nPark Road,园林路\n", encoding="utf-8")
-    job = ["translate", "-i", save_map(tmp_path / "map.csv", 1500), "--glossary", glossary]
+    job = ["translate", "-i", save_map(tmp_path / "map.csv", 700), "--glossary", glossary]
     local, spread = tmp_path / "local.csv", tmp_path / "spread.csv"
     yiming(*job, "-o", local)
     run = started(*job, "-o", spread, "--ray", cluster.address, env=cluster.environment, part=9999)

@@ -42,7 +42,7 @@ def test_work_done_with_another_glossary_is_not_used(tmp_path, shrink, monkeypat
     source, output = tmp_path / "names.txt", tmp_path / "out.csv"
     source.write_text("Lake Talquin\n" * 20)
 
-    def fail(tables, _):
+    def fail(*_):
         raise YimingError("the disk is full")
 
     with monkeypatch.context() as patch, pytest.raises(YimingError):

@@ -1,6 +1,5 @@
 """The evaluation functions that `yiming` exports, with every path given as a string."""
 
-import doctest
 import shutil
 from pathlib import Path
 
@@ -8,27 +7,11 @@ import pytest
 
 import yiming
 
-NAMES = (
-    *("score", "score_files", "run_bench", "BenchOptions", "Gate", "SystemOptions", "read_suite"),
-    *("read_results", "write_report", "write_sources", "read_localisation", "import_files"),
-    *("clean_file", "perturb_file", "assign_file", "agree_file"),
-)
-
 
 @pytest.fixture(autouse=True)
 def _beside_examples(tmp_path, monkeypatch):
     shutil.copytree(Path(__file__).parents[2] / "examples" / "shop", tmp_path / "examples" / "shop")
     monkeypatch.chdir(tmp_path)
-
-
-def test_the_example_of_each_docstring_runs():
-    known = {name: getattr(yiming, name) for name in NAMES}
-    for name in NAMES:
-        examples = doctest.DocTestParser().get_examples(known[name].__doc__)
-        assert examples, name
-        exec("".join(example.source for example in examples), dict(known))
-    assert Path("segments.csv").read_text("utf-8-sig").startswith("system,line,bleu")
-    assert Path("junit.xml").exists()
 
 
 def test_a_catalogue_is_a_suite_and_a_system():

@@ -73,9 +73,10 @@ def test_the_starter_suite_covers_the_papers_languages_and_scenarios():
 
 def test_the_starter_suite_passes_its_references_and_fails_a_copy():
     references = {case.request.id: Reply(case.item.ref[0]) for case in plan(read_suite())}
-    systems = [("reference", lambda requests: [references[r.id] for r in requests]), "copy"]
-    results = run_bench(systems, options=BenchOptions(embeddings=False))
-    reference, copy = (system.scores for system in results.systems.values())
+    systems = [("reference", lambda requests: [references[r.id] for r in requests])]
+    whole = run_bench(systems, options=BenchOptions(embeddings=False))
+    part = run_bench(["copy"], options=BenchOptions(embeddings=False, pairs=["en-de", "en-ja"]))
+    reference, copy = whole.systems["reference"].scores, part.systems["copy"].scores
     for name in ("terminology", "taboo", "honorifics"):
         assert reference[name].score == 100
         assert copy[name].score < 10

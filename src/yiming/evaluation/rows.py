@@ -62,11 +62,11 @@ def rows_of(table: Table, *, lang: str | None = None, need: str = "hyp") -> list
     fields = ("src", "hyp", "ref", "plural")
     texts = [_texts(table, field, field in ("src", need)) for field in fields]
     rows = []
-    for index, (src, hyp, ref, plural, pair) in enumerate(
+    for index, (src, hyp, ref, plural, (src_lang, tgt_lang)) in enumerate(
         zip(*texts, languages_of(table, lang), strict=True)
     ):
         try:
-            rows.append(Row(src, hyp, *pair, ref, plural=plural).cleaned())
+            rows.append(Row(src, hyp, src_lang, tgt_lang, ref, plural=plural).cleaned())
         except InputError as error:
             raise InputError(f"{table.where(index)}: {error}") from error
     return rows

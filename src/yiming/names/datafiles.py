@@ -44,7 +44,7 @@ class SortedTable(Mapping[str, list[str]]):
         header = next((n for n, line in enumerate(self._rows) if not line.startswith(b"#")), 0)
         del self._rows[: header + 1]
 
-    def get(self, key: str, default: object = None) -> list[str]:  # type: ignore[override]
+    def get(self, key: str, default: object = None) -> list[str]:
         """The rests of the rows with this first cell; an empty list if there is none."""
         start, rows, found = key.encode(errors="replace") + b"\t", self._rows, []
         row = bisect_left(rows, start)

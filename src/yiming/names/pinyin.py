@@ -75,7 +75,7 @@ def _in_context(characters: str) -> list[str]:
     """pypinyin's readings. A character that it does not know is read as itself."""
     from pypinyin import pinyin
 
-    return [each[0] for each in pinyin(characters, errors=list)]
+    return [each[0] for each in pinyin(characters, errors=list)]  # type: ignore[arg-type]
 
 
 @cache

@@ -61,8 +61,10 @@ class TermMatcher:
         """Each place where a term stands in a text that is in NFC."""
         found = list(self._by_pattern(text))
         yield from found
-        if self._inflected and has_lemmas(self._language):
-            matched = {occurrence.term for occurrence in found}
+        matched = {occurrence.term for occurrence in found}
+        # A language's lemmas take a second to load, so they are asked only for a missing term.
+        is_missing = any(term not in matched for _, term, _ in self._terms)
+        if is_missing and self._inflected and has_lemmas(self._language):
             yield from (each for each in self._by_lemma(text) if each.term not in matched)
 
     def _by_lemma(self, text: str) -> Iterator[Occurrence]:
