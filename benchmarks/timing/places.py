@@ -185,7 +185,7 @@ def review(bench: Bench) -> Iterator[Row]:
     yield task(
         "The queue to Excel",
         bench.command(f"glossary export {options} --format queue -o queue.xlsx"),
-        bench.python(setup, f"{opened} write_table(review.queue_table(r), 'own.xlsx')"),
+        bench.python(REVIEW, "review.export_queue(file, 'own.xlsx', 'own.sqlite')"),
         http["queue.xlsx"],
     )
     yield task("The queue from Excel", bench.command(f"glossary import queue.xlsx {options}"))
