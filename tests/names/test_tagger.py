@@ -7,11 +7,12 @@ import pytest
 from yiming import Translator
 from yiming.formats import Table
 from yiming.names.datafiles import read_rows
-from yiming.names.parsing import name_key, parse_name
-from yiming.names.tagger import Tagger
+from yiming.names.parsing import name_key, name_words, parse_name
+from yiming.names.tagger import Tagger, shipped_tagger
 from yiming.names.tagger.dictionary import Sense, Tag
 from yiming.names.tagger.lattice import Edge
 from yiming.names.tagger.order import best_order
+from yiming.names.tagger.patterns import parse_by_pattern
 from yiming.training.tagger.knowledge import PublicWords
 from yiming.training.tagger.labels import labelled_name, read_labels
 from yiming.training.tagger.training import agrees, train_tagger
@@ -158,3 +159,18 @@ def test_an_openstreetmap_object_of_no_kind_is_not_taken_for_a_town(translator):
     assert translator.translate_table(Table.from_columns(columns)).texts("name_zh") == [
         "威尔逊谷仓"
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "category"),
+    [
+        ("Brindleby Elementary School", "school"),
+        ("Lake Okareka Cemetery", "cemetery"),
+        ("North Talquin Baptist Church", "church"),
+    ],
+)
+def test_a_name_of_a_common_pattern_is_read_as_the_tagger_reads_it(name, category):
+    quick = parse_by_pattern(name, name_words(name), category, "US")
+    full = shipped_tagger().parse(name, category, "US")
+    assert [part[:2] for part in quick.parts] == [part[:2] for part in full.parts]
+    assert (quick.words, quick.specific, quick.generic) == (full.words, full.specific, full.generic)

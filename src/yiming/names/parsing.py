@@ -23,6 +23,7 @@ from yiming.names.specifics import label_part
 from yiming.names.structure import Reader
 from yiming.names.substitution import substituted
 from yiming.names.tagger import shipped_tagger
+from yiming.names.tagger.patterns import parse_by_pattern
 from yiming.names.tokens import Token, Tokens, pattern_of, phrase_of, text_of, tokens_of, translated
 from yiming.names.words import LINKING_WORDS, PARTICLES, name_key, name_words
 
@@ -68,7 +69,8 @@ def _parse(name: str, category: str, country: str, fixed: Mapping[str, str] | No
     if not 0 < len(words) <= _MOST_WORDS:
         return parse_words(words, category, country)
     if (kind := tagged_as(words, category, country)) is not None:
-        return shipped_tagger().parse(name, kind, country, fixed)
+        by_pattern = None if fixed else parse_by_pattern(name, words, kind, country)
+        return by_pattern or shipped_tagger().parse(name, kind, country, fixed)
     if "(" in words and (remark := _REMARK.fullmatch(name)) and _is_prose(remark[2], name):
         return _with_tagged_remark(_parse(remark[1], category, country, fixed), remark[2], country)
     if fixed or not (pattern := pattern_of(words)):
