@@ -18,15 +18,6 @@ def split_cell(cell: str) -> tuple[str, ...]:
     return tuple(cell.split("|")) if cell else ()
 
 
-def read_index(name: str, folder: Path = DATA) -> dict[str, list[str]]:
-    """The rest of each line of a data file, by its first cell in lower case, to be split on use."""
-    index: dict[str, list[str]] = {}
-    for line in read_lines(name, folder)[1:]:
-        key, _, rest = line.partition("\t")
-        index.setdefault(key.lower(), []).append(rest)
-    return index
-
-
 def read_lines(name: str, folder: Path = DATA) -> list[str]:
     """The header and rows of a data file."""
     lines = (folder / name).read_text(encoding="utf-8").splitlines()

@@ -67,8 +67,7 @@ def fetch_gazetteer(
     e-mail or web address for the user agent. Rows that `target` has already stay as they are, so
     an editor may correct them and a run that was stopped goes on.
 
-    >>> fetch_gazetteer("london.osm.pbf", "wikidata.csv")  # doctest: +SKIP
-    FetchSummary(asked=212, found=118, kept=0)
+    >>> summary = fetch_gazetteer("london.osm.pbf", "wikidata.csv")  # doctest: +SKIP
     """
     check_table_output(target, inputs=[source])
     if not (contact.isascii() and contact.isprintable()):

@@ -79,14 +79,7 @@ def _frame_of(places: list[Place], positions: Positions | None) -> pl.DataFrame:
         return frame_of_places(places)
     frame = frame_of_places(located(places, positions.geometries))
     problems = [positions.problems.get(row) for row in range(len(places))]
-    centres = np.full((len(places), 2), np.nan)
-    points, rows = shapely.get_coordinates(
-        shapely.centroid(positions.geometries), return_index=True
-    )
-    centres[rows] = points
     return frame.with_columns(
-        x=centres[:, 0],
-        y=centres[:, 1],
         wkb=pl.Series(shapely.to_wkb(positions.geometries).tolist(), dtype=pl.Binary),
         problem=pl.Series(problems, dtype=pl.String),
     )
@@ -130,7 +123,7 @@ def _batches(rows: Spill[pl.DataFrame], links: pl.DataFrame, size: int) -> Spill
         frame = frame.with_columns(derived=np.arange(start, stop), batch=batch_of[start:stop])
         own = links.filter(pl.col("derived").is_between(start, stop, "left"))
         frame = frame.join(own, on="derived", how="left", maintain_order="left")
-        if "wkb" in frame:  # Only an origin's whole shape is still needed, for `zh_link`.
+        if "wkb" in frame:  # Only an origin's position is still needed, for `zh_link`.
             frame = frame.with_columns(
                 pl.when(pl.Series(is_origin[start:stop])).then("wkb").alias("wkb")
             )
@@ -161,12 +154,7 @@ def _translate(translator: Translator, batch: pl.DataFrame) -> pl.DataFrame:
         rows.search_sorted(linked[end]).alias(end) for end in ("origin", "derived")
     )
     problems = enumerate(batch["problem"].to_list()) if "problem" in batch else ()
-    geometries = _geometries(batch)
-    if "x" in batch:
-        x, y = batch["x"].to_numpy(), batch["y"].to_numpy()
-        as_points = shapely.is_missing(geometries) & ~np.isnan(x)
-        geometries[as_points] = shapely.points(x[as_points], y[as_points])
-    positions = Positions(geometries, {row: flag for row, flag in problems if flag})
+    positions = Positions(_geometries(batch), {row: flag for row, flag in problems if flag})
     translations = translator.translate_batch(places_in(batch), positions, links_in(links), {})
     return answers_of(translations).with_columns(row=rows)
 
