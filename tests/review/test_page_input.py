@@ -273,7 +273,11 @@ def test_random_keys_in_every_control_decide_nothing_unconfirmed(editor, site, c
     assert len(saved(colleague)) == 1
 
     type_into(rng.sample(controls, 15), [*STRAY_KEYS, *["Enter"] * 8])
-    type_into([("#chinese", "", 0)] * 15, [*STRAY_KEYS, *["Enter", "Enter", "Escape"] * 12])
+    # Whether an Enter confirms depends on timing, so a round may decide nothing and prove nothing.
+    for _ in range(8):
+        type_into([("#chinese", "", 0)] * 15, [*STRAY_KEYS, *["Enter", "Enter", "Escape"] * 12])
+        if len(colleague.decisions.history()) > 1:
+            break
     confirmations, records = editor.run("() => confirmations"), colleague.decisions.history()[1:]
     assert 0 < len(records) <= len(confirmations)
     shown = {(name, " ".join(text.split())) for name, text, _ in confirmations}
